@@ -15,18 +15,26 @@ import (
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
-func read(t testing.TB, log string) *model.Run {
-	t.Helper()
+func tryRead(log string) (*model.Run, error) {
 	source, err := text.Open("log", strings.NewReader(log))
 	if err != nil {
-		t.Skip(err)
+		return nil, err
 	}
 	defer source.Close()
 	builder := assemble.New("log", Source)
 	if err := Read(source, builder, nil); err != nil {
-		t.Skip(err)
+		return nil, err
 	}
-	return builder.Finish("test", source.Number())
+	return builder.Finish("test", source.Number()), nil
+}
+
+func read(t testing.TB, log string) *model.Run {
+	t.Helper()
+	run, err := tryRead(log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
 }
 
 // describe writes each record on a line, leaving out where it stood.
@@ -162,7 +170,13 @@ func FuzzRead(f *testing.F) {
 	f.Add(recording(f))
 	f.Add(`[{"g":{"TOTAL_TASK_GRAPH_TIME":5,"g.t":{"X":"y"}}}]`)
 	f.Fuzz(func(t *testing.T, log string) {
-		run := read(t, log)
+		run, err := tryRead(log)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "log:") {
+				t.Errorf("the refusal does not name the file: %v", err)
+			}
+			return
+		}
 		run.Check()
 		for _, record := range run.Records {
 			if record.Line < 1 || record.Line > run.Inputs[0].Lines {

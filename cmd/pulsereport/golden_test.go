@@ -1,0 +1,108 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the files in testdata/golden")
+
+// goldenBuilds has a few inputs of each kind. Paths are below testdata.
+var goldenBuilds = map[string]string{
+	"tornado-profile":   "-in cases/under-demand-profile.json",
+	"tornado-console":   "-in cases/precompilation-stdout.txt",
+	"tornado-gates":     "-in unfused -in fused -include logits.* -fail-on-regression -budget kernel_ns=+10%",
+	"tornado-bytecodes": "-in a=bytecodes/java-arrays-profile.json.gz -in a=bytecodes/java-arrays-bytecodes.log.gz",
+	"bytecodes-alone":   "-in bytecodes/persist-bytecodes.log.gz",
+	"stored-runs":       "-in stored/1/runs",
+	"stored-summary":    "-in stored/1/summary.json",
+	"pytorch":           "-in traces/attention-unfused.json.gz -in traces/attention-fused.json.gz",
+	"chrome-trace":      "-in traces/lagging.json",
+	"nsys-trace":        "-in traces/nsys-trace.csv -step rows",
+	"nsys-summary":      "-in traces/nsys-summary.csv",
+	"rocprof-trace":     "-in traces/rocprof-trace.csv",
+	"gc-log":            "-in signals/gc.log",
+	"nvidia-smi":        "-in signals/nvidia-smi-query.csv",
+}
+
+// TestGoldenOutputs pins the text outputs. After an intended change, run it with -update and read the diff.
+func TestGoldenOutputs(t *testing.T) {
+	t.Chdir(fixture(""))
+	for name, args := range goldenBuilds {
+		t.Run(name, func(t *testing.T) {
+			o := mustBuild(t, append([]string{"-format", "md,json,csv"}, strings.Fields(args)...)...)
+			got := fmt.Sprintf("-- terminal --\n%s-- summary.md --\n%s-- summary.json --\n%s-- metrics.csv --\n%s",
+				o.stdout, o.file("summary.md"), flatten(t, o.file("summary.json")), abridge(o.file("metrics.csv")))
+			path := filepath.Join("golden", name+".txt")
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			wantLines(t, path, got, readText(t, path))
+		})
+	}
+}
+
+func wantLines(t *testing.T, path, got, want string) {
+	t.Helper()
+	gotLines, wanted := strings.Split(got+"\n(end)", "\n"), strings.Split(want+"\n(end)", "\n")
+	for i := range min(len(gotLines), len(wanted)) {
+		if gotLines[i] != wanted[i] {
+			t.Fatalf("%s:%d differs\n got: %s\nwant: %s", path, i+1, gotLines[i], wanted[i])
+		}
+	}
+}
+
+// flatten gives a line for each value of a JSON text, so that an added field is only added lines in a diff.
+// It leaves out nulls, and rounds to twelve digits, past which processors differ.
+func flatten(t *testing.T, text string) string {
+	var root any
+	if err := json.Unmarshal([]byte(text), &root); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		switch value := value.(type) {
+		case nil:
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(value)) {
+				walk(path+"."+key, value[key])
+			}
+		case []any:
+			if slices.ContainsFunc(value, func(item any) bool { _, is := item.(float64); return is }) {
+				fmt.Fprintf(&out, "%s %.12g\n", path, value)
+				break
+			}
+			for i, item := range value {
+				walk(fmt.Sprintf("%s[%d]", path, i), item)
+			}
+		case float64:
+			fmt.Fprintf(&out, "%s %.12g\n", path, value)
+		default:
+			fmt.Fprintf(&out, "%s %v\n", path, value)
+		}
+	}
+	walk("", root)
+	return out.String()
+}
+
+// abridge keeps the first lines of a long text, and a digest of the rest.
+func abridge(text string) string {
+	const kept = 40
+	lines := strings.SplitAfterN(text, "\n", kept+1)
+	if len(lines) <= kept {
+		return text
+	}
+	return fmt.Sprintf("%s%d more lines: %x\n",
+		strings.Join(lines[:kept], ""), strings.Count(lines[kept], "\n"), sha256.Sum256([]byte(lines[kept])))
+}
