@@ -11,6 +11,10 @@ type Digest struct {
 	Executions        []int
 	Devices, Backends []string
 	Values            []DigestValue
+	// Scopes, Timelines and StepRule are what is kept of a trace.
+	Scopes    []DigestScope
+	Timelines []DeviceTimeline
+	StepRule  string
 	// Memory is the revision's, and stands with its first run.
 	Memory *MemoryTotals
 }
@@ -24,6 +28,13 @@ type DigestValue struct {
 	// Key is that of summary.json, such as "kernel_ns".
 	Key            string
 	Total, PerStep float64
+}
+
+// A DigestScope holds the figures of one scope. Its values belong to no graph or task.
+type DigestScope struct {
+	Kind   EventKind
+	Name   string
+	Values []DigestValue
 }
 
 // MemoryTotals are the figures of a revision's bytecode logs.

@@ -69,6 +69,12 @@ const (
 	SystemVoltage
 	// UntimedLaunches counts the launches of a task that have no KernelTime value.
 	UntimedLaunches
+	// BusyTime is the union of a device's work in a step of a trace, and IdleTime the rest of the step.
+	// With several devices, these and the next are means over them.
+	BusyTime
+	IdleTime
+	// ExposedCommunicationTime is the part of BusyTime in which no kernel but communication runs.
+	ExposedCommunicationTime
 
 	// FirstExtraMetric leaves room for more known metrics before it.
 	FirstExtraMetric Metric = 32
@@ -103,6 +109,10 @@ var knownMetrics = [...]MetricInfo{
 	SystemPower:            {"system_power_mw", "System power", Milliwatts},
 	SystemVoltage:          {"system_voltage_v", "System voltage", Volts},
 	UntimedLaunches:        {"untimed_launches", "Untimed launches", Count},
+
+	BusyTime:                 {"busy_ns", "Device busy", Nanoseconds},
+	IdleTime:                 {"idle_ns", "Device idle", Nanoseconds},
+	ExposedCommunicationTime: {"exposed_communication_ns", "Exposed communication", Nanoseconds},
 }
 
 // KnownMetric finds a known metric by its stable name.

@@ -11,7 +11,7 @@ type Revision struct {
 	Runs  []*Run
 }
 
-// A Run is one process, with every file that it left. It is the unit of statistics.
+// A Run is one process, or the ranks of one job, with every file that it left. It is the unit of statistics.
 type Run struct {
 	// Name is the file or directory that the run came from.
 	Name string
@@ -31,6 +31,10 @@ type Run struct {
 	Aggregates []Aggregate
 	// Digest stands in for both in a run that was read from summary.json.
 	Digest *Digest
+	// Trace holds the events that the records and spans were derived from. It is nil for other sources.
+	Trace *Trace
+	// Measures are those of the extra metrics that analyses follow as they do the known ones.
+	Measures []Measure
 	// Spans place single commands in time, where the source has timestamps.
 	Spans []Span
 	// Clock is that of the records and spans.
@@ -97,6 +101,9 @@ type Record struct {
 	Graph int32
 	Kind  RecordKind
 }
+
+// StepGraph is the graph of a trace's steps. Every trace has the same, so that revisions match.
+const StepGraph = "step"
 
 // SetUpGraph is the graph of whatever a trace has outside its steps. It is never a step itself.
 const SetUpGraph = "set-up"

@@ -1,103 +1,135 @@
 package parse
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/chrometrace"
 	"github.com/pulsereport/pulsereport/parse/internal/gclog"
+	"github.com/pulsereport/pulsereport/parse/internal/jfr"
 	"github.com/pulsereport/pulsereport/parse/internal/metricscsv"
+	"github.com/pulsereport/pulsereport/parse/internal/nsys"
+	"github.com/pulsereport/pulsereport/parse/internal/nsysdb"
+	"github.com/pulsereport/pulsereport/parse/internal/nvsmi"
+	"github.com/pulsereport/pulsereport/parse/internal/perfstat"
 	"github.com/pulsereport/pulsereport/parse/internal/pulsecsv"
+	"github.com/pulsereport/pulsereport/parse/internal/rocprof"
+	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/signalscsv"
 	"github.com/pulsereport/pulsereport/parse/internal/summaryjson"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
-// readFormat tells the format from the start of the content. TornadoVM's logs come
-// last, because any amount of other output may stand before their first record.
-func readFormat(source *text.Source, options Options) (found content, asTornadoLog bool, err error) {
+// A readFunc reads a source whose format has been recognised.
+type readFunc func() (content, error)
+
+// A format gives the function that reads a source of its kind, and nil for any other. It looks only at the head.
+type format func(source *text.Source, options Options) readFunc
+
+// formats goes from those with the surest marks to those with the least.
+var formats = []struct {
+	recognise format
+	// sure is set if the marks hold even where the head also has TornadoVM's. A console capture can hold
+	// any of the other formats as the program's own output.
+	sure bool
+}{
+	{stepped(nsysdb.Matches, nsysdb.Read), true},
+	{stepped(nsysdb.IsReport, nsysdb.ReadReport), true},
+	{stored(metricscsv.Matches, metricscsv.Read), true},
+	{stored(summaryjson.Matches, summaryjson.Read), true},
+	{plain(pulsecsv.Matches, pulsecsv.Read), false},
+	{plain(signalscsv.Matches, signalscsv.Read), true},
+	{plain(func(source *text.Source) bool { return jfr.IsBinary(source.Head()) }, jfr.Read), true},
+	{plain(jfr.IsJSON, jfr.Read), false},
+	{plain(gclog.Matches, readTornadoLog), true},
+	{stepped(chrometrace.Matches, chrometrace.Read), false},
+	{plain(nvsmi.IsDmon, nvsmi.ReadDmon), false},
+	{steppedTable(nsys.Find, nsys.Read), false},
+	{steppedTable(rocprof.Find, rocprof.Read), false},
+	{laidOut(perfstat.Find, func(source *text.Source, form perfstat.Form, _ Options) (*model.Run, error) {
+		return perfstat.Read(source, form)
+	}), false},
+	{laidOut(findSamples, readSamples), false},
+	{refused(nearMiss), false},
+	{refused(unreadable), false},
+}
+
+// recognise tells the format from the start of the content. TornadoVM's logs come last, because any amount of
+// other output may stand before their first record; mayHide says that they could still follow here.
+func recognise(source *text.Source, options Options) (read readFunc, mayHide bool) {
 	tornado := isTornadoOutput(source.Head())
-	switch {
-	case metricscsv.Matches(source):
-		found.revisions, err = metricscsv.Read(source)
-	case summaryjson.Matches(source):
-		found.revisions, err = summaryjson.Read(source)
-	case !tornado && pulsecsv.Matches(source):
-		found.run, err = pulsecsv.Read(source)
-	case signalscsv.Matches(source):
-		found.run, err = signalscsv.Read(source)
-	default:
-		var matched bool
-		if found.run, matched, err = readForeign(source, options); matched {
-			break
+	for _, format := range formats {
+		if tornado && !format.sure {
+			continue
 		}
-		if cause := unreadable(source.Head()); cause != "" && !tornado {
-			return found, false, fmt.Errorf("%s: %s", source.Name, cause)
-		}
-		found.run, err = readTornadoLog(source)
-		asTornadoLog = true
-	}
-	return found, asTornadoLog, err
-}
-
-// mayHideRecords reports whether what was read as another format could be a program's own output, with TornadoVM's after it.
-func mayHideRecords(source *text.Source, found content, err error) bool {
-	// Binary files can quote records, and the reader of GC logs has looked for them itself.
-	if unreadable(source.Head()) != "" || isTornadoOutput(source.Head()) || gclog.Matches(source) {
-		return false
-	}
-	if err != nil {
-		return true
-	}
-	run := found.run
-	return run != nil && !run.HasProfile() && run.Bytecodes == nil && slices.ContainsFunc(run.Inputs, func(in model.Input) bool { return len(in.Skipped) > 0 })
-}
-
-// rereadAsTornadoLog gives the records or bytecodes of a file, or nil if it has none or cannot be read twice.
-func rereadAsTornadoLog(name string, r io.Reader) *model.Run {
-	file, seekable := r.(io.Seeker)
-	if !seekable {
-		return nil
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return nil
-	}
-	source, err := text.Open(name, r)
-	if err != nil {
-		return nil
-	}
-	defer source.Close()
-	if run, err := readTornadoLog(source); err == nil && holdsData(run) {
-		return run
-	}
-	return nil
-}
-
-// unreadable names kinds of file that users give by mistake, and what to give instead.
-func unreadable(head []byte) string {
-	for _, known := range [...]struct{ magic, cause string }{
-		{"PK\x03\x04", "this is a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-		{"\xfd7zXZ", "xz compression is not supported; use gzip or zstd"},
-		{"BZh9", "bzip2 compression is not supported; use gzip or zstd"},
-		{"SQLite format 3", "this is an SQLite database; export CSV from it with `nsys stats --format csv`"},
-		{"<!doctype html", "this is a web page, not a log"},
-		{"<!DOCTYPE html", "this is a web page, not a log"},
-		{"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"},
-	} {
-		if bytes.HasPrefix(head, []byte(known.magic)) {
-			return known.cause
+		if read := format.recognise(source, options); read != nil {
+			// Binary files can quote records.
+			return read, !format.sure && unreadable(source.Head()) == ""
 		}
 	}
-	if start := head[:min(len(head), 512)]; bytes.Count(start, []byte{0}) > 2 {
-		return "unknown format: the content is binary"
-	}
-	return ""
+	return ofRun(func() (*model.Run, error) { return readTornadoLog(source) }), false
 }
 
-func unknownFormat(source *text.Source) error {
-	first, _, _ := bytes.Cut(bytes.TrimSpace(source.Head()), []byte("\n"))
-	return fmt.Errorf("%s: unknown format: no profiler record, bytecode, trace or known table in %d lines, of which the first is %q. "+
-		"To record a profile, run `tornado --dumpProfiler FILE …`", source.Name, source.Number(), text.Excerpt(first))
+func ofRun(read func() (*model.Run, error)) readFunc {
+	return func() (found content, err error) {
+		found.run, err = read()
+		return found, err
+	}
+}
+
+// laidOut is a format whose recogniser finds something that its reader needs, such as the header of a table.
+func laidOut[L any](find func(*text.Source) (L, bool), read func(*text.Source, L, Options) (*model.Run, error)) format {
+	return func(source *text.Source, options Options) readFunc {
+		layout, found := find(source)
+		if !found {
+			return nil
+		}
+		return ofRun(func() (*model.Run, error) { return read(source, layout, options) })
+	}
+}
+
+// stepped is a format of traces, which the user's marker divides.
+func stepped(matches func(*text.Source) bool, read func(*text.Source, string) (*model.Run, error)) format {
+	return func(source *text.Source, options Options) readFunc {
+		if !matches(source) {
+			return nil
+		}
+		return ofRun(func() (*model.Run, error) { return read(source, options.Step) })
+	}
+}
+
+func steppedTable(
+	find func(*text.Source) (sheet.Layout, bool), read func(*text.Source, sheet.Layout, string) (*model.Run, error),
+) format {
+	return laidOut(find, func(source *text.Source, layout sheet.Layout, options Options) (*model.Run, error) {
+		return read(source, layout, options.Step)
+	})
+}
+
+func plain(matches func(*text.Source) bool, read func(*text.Source) (*model.Run, error)) format {
+	return stepped(matches, func(source *text.Source, _ string) (*model.Run, error) { return read(source) })
+}
+
+// stored is a format that brings its own revisions.
+func stored(matches func(*text.Source) bool, read func(*text.Source) ([]*model.Revision, error)) format {
+	return func(source *text.Source, _ Options) readFunc {
+		if !matches(source) {
+			return nil
+		}
+		return func() (found content, err error) {
+			found.revisions, err = read(source)
+			return found, err
+		}
+	}
+}
+
+// refused is for what is known but not read.
+func refused(why func(head []byte) string) format {
+	return func(source *text.Source, _ Options) readFunc {
+		cause := why(source.Head())
+		if cause == "" {
+			return nil
+		}
+		return func() (content, error) { return content{}, fmt.Errorf("%s: %s", source.Name, cause) }
+	}
 }

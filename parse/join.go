@@ -17,9 +17,13 @@ func holdsData(run *model.Run) bool {
 		slices.ContainsFunc(run.Records, func(r model.Record) bool { return len(r.Values) > 0 })
 }
 
-// joinRuns makes a run of each profile and joins the other files to them. With no
+// joinRuns makes a run of each profile or job, and joins the other files to them. With no
 // profile, each bytecode log is a run; with neither, the files form one run.
-func joinRuns(parts []*model.Run) ([]*model.Run, error) {
+func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
+	parts, err := joinRanks(parts, step)
+	if err != nil {
+		return nil, err
+	}
 	startsRun := (*model.Run).HasProfile
 	if !slices.ContainsFunc(parts, startsRun) {
 		startsRun = func(part *model.Run) bool { return part.Bytecodes != nil }

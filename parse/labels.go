@@ -20,7 +20,7 @@ type pending struct {
 }
 
 // collect turns the groups into revisions, in order.
-func collect(groups []*group) ([]*model.Revision, error) {
+func collect(groups []*group, step string) ([]*model.Revision, error) {
 	var all []*pending
 	for _, g := range groups {
 		found, err := g.revisions()
@@ -40,7 +40,7 @@ func collect(groups []*group) ([]*model.Revision, error) {
 	labels := uniqueLabels(all)
 	revisions := make([]*model.Revision, len(all))
 	for i, p := range all {
-		runs, err := p.runs()
+		runs, err := p.runs(step)
 		if err != nil {
 			return nil, err
 		}
@@ -50,12 +50,12 @@ func collect(groups []*group) ([]*model.Revision, error) {
 	return revisions, nil
 }
 
-func (p *pending) runs() ([]*model.Run, error) {
+func (p *pending) runs(step string) ([]*model.Run, error) {
 	// A lone run directory takes loose files, as a lone profile does.
 	if len(p.whole) == 1 && !slices.ContainsFunc(p.parts, (*model.Run).HasProfile) {
-		return joinRuns(slices.Concat(p.whole, p.parts))
+		return joinRuns(slices.Concat(p.whole, p.parts), step)
 	}
-	joined, err := joinRuns(p.parts)
+	joined, err := joinRuns(p.parts, step)
 	runs := slices.Concat(p.whole, joined)
 	seen := map[string]bool{}
 	for _, run := range joined {
@@ -69,6 +69,9 @@ func (p *pending) runs() ([]*model.Run, error) {
 }
 
 func (g *group) revisions() ([]*pending, error) {
+	if g.onlyJobs != nil && slices.ContainsFunc(g.items, func(it *item) bool { return rankOf(it.content.run) == model.None }) {
+		return nil, g.onlyJobs
+	}
 	own := &pending{names: namesAfter(g.path)}
 	var found []*pending
 	for _, it := range g.items {

@@ -42,7 +42,7 @@ func Load(inputs []string, options Options) ([]*model.Revision, error) {
 	if err := readAll(items, options); err != nil {
 		return nil, err
 	}
-	revisions, err := collect(groups)
+	revisions, err := collect(groups, options.Step)
 	if err != nil {
 		return nil, err
 	}

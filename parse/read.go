@@ -80,14 +80,18 @@ func (l *loader) readStream(name string, r io.Reader) (content, error) {
 		return content{}, err
 	}
 	defer source.Close()
+	if file, isFile := r.(*os.File); isFile && file.Name() == name && isRegular(file) {
+		source.Path = name
+	}
 	if len(source.Head()) < 1024 && len(bytes.TrimSpace(source.Head())) == 0 {
 		if source.Cut() {
 			return content{}, fmt.Errorf("%s: the compressed data is cut off before anything can be read", name)
 		}
 		return content{}, fmt.Errorf("%s: the file is empty", name)
 	}
-	found, asTornadoLog, err := readFormat(source, l.options)
-	if !asTornadoLog && mayHideRecords(source, found, err) {
+	read, mayHide := recognise(source, l.options)
+	found, err := read()
+	if mayHide && mayHideRecords(found, err) {
 		if run := rereadAsTornadoLog(name, r); run != nil {
 			found, err = content{run: run}, nil
 		}
@@ -110,6 +114,11 @@ func (l *loader) readStream(name string, r io.Reader) (content, error) {
 		})
 	}
 	return found, nil
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func nothingUsable(source *text.Source, runs []*model.Run) error {

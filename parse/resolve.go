@@ -21,6 +21,8 @@ type group struct {
 	label string
 	path  string
 	items []*item
+	// onlyJobs, if set, is the error for holding anything but the ranks of jobs.
+	onlyJobs error
 }
 
 // An item is a file or a run directory.
@@ -47,7 +49,14 @@ func resolve(inputs []string) ([]*group, error) {
 			return nil, err
 		}
 		if label != "" && len(found) > 1 {
-			return nil, fmt.Errorf("%s holds %d revisions, so it cannot take the one label %q; leave the label out, or name a subdirectory", path, len(found), label)
+			// Directories of ranks are the runs of one revision, which only their content can tell.
+			all := &group{path: path, onlyJobs: fmt.Errorf(
+				"%s holds %d revisions, so it cannot take the one label %q; leave the label out, or name a subdirectory",
+				path, len(found), label)}
+			for _, g := range found {
+				all.items = append(all.items, g.items...)
+			}
+			found = []*group{all}
 		}
 		for _, g := range found {
 			g.label = strings.ToValidUTF8(label, "\ufffd")
@@ -200,7 +209,11 @@ func holdsReport(dir string) bool {
 }
 
 // isRedundantOutput picks out the files of a report directory that would bring its revisions a second time.
+// So would a report of Nsight Systems beside its export.
 func isRedundantOutput(path string) bool {
+	if name, isReport := strings.CutSuffix(path, ".nsys-rep"); isReport {
+		return isFile(name + ".sqlite")
+	}
 	switch filepath.Base(path) {
 	case "report.html", "report.xlsx", "summary.md":
 		return true

@@ -30,7 +30,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := joinRuns(parts)
+	runs, err := joinRuns(parts, l.options.Step)
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,6 +1,11 @@
 package parse
 
 import (
+	"bytes"
+	"io"
+	"regexp"
+	"slices"
+
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/bytecodes"
@@ -37,4 +42,45 @@ func readTornadoLog(source *text.Source) (*model.Run, error) {
 		return nil, unknownFormat(source)
 	}
 	return builder.Finish(format, source.Number()), nil
+}
+
+var bytecodeLine = regexp.MustCompile(`\b(?:bc|vm): +[A-Z]{3}`)
+
+// isTornadoOutput looks for what only TornadoVM prints. Its console captures can hold any other format too.
+func isTornadoOutput(head []byte) bool {
+	for _, mark := range [...]string{`"TOTAL_TASK_`, `"TOTAL_KERNEL_TIME"`, `_COMPILE_TIME"`, `"TASK_KERNEL_TIME"`, `"COPY_IN_TIME`, `"COPY_OUT_TIME`, "Interpreter instance running"} {
+		if bytes.Contains(head, []byte(mark)) {
+			return true
+		}
+	}
+	return bytecodeLine.Match(head)
+}
+
+// mayHideRecords reports whether what was read as another format could be a program's own output, with TornadoVM's after it.
+func mayHideRecords(found content, err error) bool {
+	if err != nil {
+		return true
+	}
+	run := found.run
+	return run != nil && !run.HasProfile() && run.Bytecodes == nil && slices.ContainsFunc(run.Inputs, func(in model.Input) bool { return len(in.Skipped) > 0 })
+}
+
+// rereadAsTornadoLog gives the records or bytecodes of a file, or nil if it has none or cannot be read twice.
+func rereadAsTornadoLog(name string, r io.Reader) *model.Run {
+	file, seekable := r.(io.Seeker)
+	if !seekable {
+		return nil
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil
+	}
+	source, err := text.Open(name, r)
+	if err != nil {
+		return nil
+	}
+	defer source.Close()
+	if run, err := readTornadoLog(source); err == nil && holdsData(run) {
+		return run
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse"
 	"github.com/pulsereport/pulsereport/render"
@@ -51,10 +52,11 @@ func build(c *cli.Context) error {
 		return err
 	}
 	progress.stage("Analysing")
-	results, err := analyse(c, s, revisions)
+	results, err := pipeline.Analyse(revisions, s.analysing)
 	if err != nil {
 		return err
 	}
+	results.SheetRows = c.Int("sheet-rows")
 	progress.clear()
 	showWarnings(c, results.Warnings)
 	if c.Bool("strict") && slices.ContainsFunc(results.Warnings, model.Warning.Damage) {

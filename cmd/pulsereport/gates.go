@@ -9,9 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
-	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/render"
 )
 
@@ -31,25 +29,6 @@ func parseThreshold(text string) (float64, error) {
 		return 0, fmt.Errorf("-threshold: %q is not a percentage from 0%% up to 100%%, such as 5%%", text)
 	}
 	return percent / 100, nil
-}
-
-func runGates(s *settings, results *render.Results) (gates []compare.Gate) {
-	subject := compare.Subject{Revision: results.Revisions[len(results.Revisions)-1], PeakBytes: func(revision *profile.Revision) float64 {
-		if stored := revision.StoredMemory(); stored != nil && !model.Measured(results.Memory.PeakBytes(revision)) {
-			return stored.PeakBytes
-		}
-		return results.Memory.PeakBytes(revision)
-	}}
-	if subject.Revision != results.Baseline {
-		subject.Comparison = results.Comparisons[len(results.Comparisons)-1]
-	}
-	if s.failOnRegression {
-		gates = append(gates, subject.NoRegression())
-	}
-	for _, budget := range s.budgets {
-		gates = append(gates, subject.Within(budget))
-	}
-	return gates
 }
 
 // gateError turns the worst outcome into an exit status: a gate that cannot be evaluated beats one that failed.

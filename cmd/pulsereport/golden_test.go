@@ -27,6 +27,7 @@ var goldenBuilds = map[string]string{
 	"pytorch":           "-in traces/attention-unfused.json.gz -in traces/attention-fused.json.gz",
 	"chrome-trace":      "-in traces/lagging.json",
 	"nsys-trace":        "-in traces/nsys-trace.csv -step rows",
+	"nsys-database":     "-in training/nsys/tiny-graph.sqlite.gz",
 	"nsys-summary":      "-in traces/nsys-summary.csv",
 	"rocprof-trace":     "-in traces/rocprof-trace.csv",
 	"gc-log":            "-in signals/gc.log",

@@ -11,13 +11,13 @@ import (
 
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	const module = "github.com/pulsereport/pulsereport/"
-	analyses := []string{"model/profile", "model/memory", "model/vertical", "model/compare", "model/findings"}
+	analyses := []string{"model/timeline", "model/profile", "model/memory", "model/vertical", "model/compare", "model/findings"}
 	allowed := map[string][]string{
 		"model/store":    {"model"},
 		"model/internal": {"model"},
-		"parse":          {"model", "model/store"},
+		"parse":          {"model", "model/store", "model/timeline"},
 		"render":         append([]string{"model", "model/store", "templates"}, analyses...),
-		"runner":         {"model", "model/store", "kernels", "parse"},
+		"runner":         {"model", "model/store", "kernels"},
 	}
 	for i, analysis := range analyses {
 		allowed[analysis] = append([]string{"model", "model/internal"}, analyses[:i]...)

@@ -2,8 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,9 +13,13 @@ import (
 )
 
 // TestReferenceTotals checks the independently computed totals, from each log and again from its metrics.csv.
-func TestReferenceTotals(t *testing.T) {
+func TestReferenceTotals(t *testing.T) { checkExpected(t, "expected.tsv") }
+
+func TestReferenceTimelines(t *testing.T) { checkExpected(t, "expected-timelines.tsv") }
+
+func checkExpected(t *testing.T, table string) {
 	expected := map[string][][]string{}
-	for _, line := range strings.Split(strings.TrimSpace(readText(t, shared(t, "expected.tsv"))), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSpace(readText(t, shared(t, table))), "\n")[1:] {
 		cells := strings.Split(line, "\t")
 		expected[cells[0]] = append(expected[cells[0]], cells[1:])
 	}
@@ -30,6 +36,25 @@ func TestReferenceTotals(t *testing.T) {
 	}
 }
 
+// rowSelector matches the start of "timelines[device 0].busy_ns" and "scopes[range forward].totals.kernel_ns".
+var rowSelector = regexp.MustCompile(`^(\w+)\[(\w+) (.*)\]\.([\w.]+)$`)
+
+func selectRow(t *testing.T, revision json.RawMessage, list, kind, name string) json.RawMessage {
+	var lists map[string]json.RawMessage
+	var rows []json.RawMessage
+	if err := errors.Join(json.Unmarshal(revision, &lists), json.Unmarshal(lists[list], &rows)); err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range rows {
+		var key struct{ Device, Kind, Name string }
+		if json.Unmarshal(row, &key) == nil && (kind == "device" && key.Device == name || key.Kind == kind && key.Name == name) {
+			return row
+		}
+	}
+	t.Fatalf("%s has no %s %s", list, kind, name)
+	return nil
+}
+
 // field reads a dotted path of the first revision as the JSON spells it.
 func field(t *testing.T, o *outcome, dotted string) string {
 	var summary struct{ Revisions []json.RawMessage }
@@ -37,6 +62,9 @@ func field(t *testing.T, o *outcome, dotted string) string {
 		t.Fatal(err)
 	}
 	value := summary.Revisions[0]
+	if selector := rowSelector.FindStringSubmatch(dotted); selector != nil {
+		value, dotted = selectRow(t, value, selector[1], selector[2], selector[3]), selector[4]
+	}
 	for key := range strings.SplitSeq(dotted, ".") {
 		var object map[string]json.RawMessage
 		if err := json.Unmarshal(value, &object); err != nil {
@@ -53,7 +81,8 @@ func wantSameFromMetrics(t *testing.T, first *outcome) {
 	ofRecords := func(summary store.Summary) string {
 		var kept []any
 		for _, r := range summary.Revisions {
-			kept = append(kept, r.Label, r.Runs, r.Steps, r.Executions, r.Launches, r.Devices, r.Totals, r.RunValues["total_ns"], r.RunValues["kernel_ns"])
+			kept = append(kept, r.Label, r.Runs, r.Steps, r.Executions, r.Launches, r.Devices, r.Totals, r.RunValues["total_ns"], r.RunValues["kernel_ns"],
+				r.RunValues["busy_ns"], r.RunValues["idle_ns"], r.RunValues["fill_ns"])
 			for _, graph := range r.Graphs {
 				kept = append(kept, graph.Name, graph.Totals, graph.Tasks)
 			}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -91,6 +90,14 @@ func decodeIntoMaps(b *testing.B, path string) time.Duration {
 	return ownCPU(b) - before
 }
 
+func buildBinary(b *testing.B, dir string) string {
+	binary := filepath.Join(dir, "pulsereport")
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return binary
+}
+
 // measureBuild gives the CPU time and the peak resident MiB of one build in a process of its own.
 func measureBuild(b *testing.B, binary string, args ...string) (time.Duration, float64) {
 	build := exec.CommandContext(b.Context(), binary, append([]string{"build"}, args...)...)
@@ -103,10 +110,7 @@ func measureBuild(b *testing.B, binary string, args ...string) (time.Duration, f
 // BenchmarkLargeLogs reports the median of each figure over its rounds. It needs 3 GB of temporary space.
 func BenchmarkLargeLogs(b *testing.B) {
 	dir := b.TempDir()
-	binary, small, large, out := filepath.Join(dir, "pulsereport"), filepath.Join(dir, "100MB.json"), filepath.Join(dir, "1GB.json"), filepath.Join(dir, "report")
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	binary, small, large, out := buildBinary(b, dir), filepath.Join(dir, "100MB.json"), filepath.Join(dir, "1GB.json"), filepath.Join(dir, "report")
 	writeLlamaShaped(b, small, 100e6)
 	writeLlamaShaped(b, large, 1e9)
 	figures := map[string][]float64{}
@@ -124,9 +128,5 @@ func BenchmarkLargeLogs(b *testing.B) {
 		}
 		note("html-1GB-MB", float64(len(readText(b, filepath.Join(out, "report.html"))))/1e6)
 	}
-	b.ReportMetric(0, "ns/op")
-	for name, values := range figures {
-		slices.Sort(values)
-		b.ReportMetric(values[len(values)/2], name)
-	}
+	reportMedians(b, figures)
 }

@@ -8,20 +8,19 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
 	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/model/vertical"
 	"github.com/pulsereport/pulsereport/parse"
 	"github.com/pulsereport/pulsereport/render"
 )
 
 // settings are the flags of a build, checked before any input is read.
 type settings struct {
-	formats          []string
-	reading          parse.Options
-	profiling        profile.Options
-	comparing        compare.Options
-	failOnRegression bool
-	budgets          []compare.Budget
+	formats   []string
+	reading   parse.Options
+	analysing pipeline.Options
 }
 
 func viewFlags() []cli.Flag {
@@ -42,23 +41,27 @@ func readSettings(c *cli.Context) (*settings, error) {
 		return nil, errors.New("build needs at least one -in PATH; see `pulsereport build -help`")
 	}
 	s := &settings{
-		reading:          parse.Options{Stdin: c.App.Reader, Step: c.String("step")},
-		profiling:        profile.Options{Step: c.String("step"), Warmup: c.Int("warmup")},
-		failOnRegression: c.Bool("fail-on-regression"),
+		reading: parse.Options{Stdin: c.App.Reader, Step: c.String("step")},
+		analysing: pipeline.Options{
+			Profiling: profile.Options{Step: c.String("step"), Warmup: c.Int("warmup")},
+			Signals:   vertical.Options{Target: c.String("target")},
+			Baseline:  c.String("baseline"), FailOnRegression: c.Bool("fail-on-regression"),
+		},
 	}
 	if c.IsSet("columns") {
 		s.reading.Columns = strings.Split(c.String("columns"), ",")
 	}
-	var faults [8]error
+	var faults [9]error
 	s.formats, faults[0] = chosenFormats(c.String("format"))
-	s.comparing.Threshold, faults[1] = parseThreshold(c.String("threshold"))
-	s.comparing.Renames, faults[2] = parseEach(c, "match", compare.ParseRename)
-	s.profiling.Include, faults[3] = parseEach(c, "include", profile.ParsePattern)
-	s.profiling.Exclude, faults[4] = parseEach(c, "exclude", profile.ParsePattern)
-	s.profiling.Groups, faults[5] = parseEach(c, "group", parseGroup)
-	s.budgets, faults[6] = parseEach(c, "budget", compare.ParseBudget)
+	s.analysing.Comparing.Threshold, faults[1] = parseThreshold(c.String("threshold"))
+	s.analysing.Comparing.Renames, faults[2] = parseEach(c, "match", compare.ParseRename)
+	s.analysing.Profiling.Include, faults[3] = parseEach(c, "include", profile.ParsePattern)
+	s.analysing.Profiling.Exclude, faults[4] = parseEach(c, "exclude", profile.ParsePattern)
+	s.analysing.Profiling.Groups, faults[5] = parseEach(c, "group", parseGroup)
+	s.analysing.Budgets, faults[6] = parseEach(c, "budget", pipeline.CheckBudget)
+	s.analysing.Signals.Offsets, faults[7] = parseEach(c, "offset", parseOffset)
 	if c.Int("sheet-rows") < 1 {
-		faults[7] = errors.New("-sheet-rows must be at least 1")
+		faults[8] = errors.New("-sheet-rows must be at least 1")
 	}
 	return s, errors.Join(faults[:]...)
 }

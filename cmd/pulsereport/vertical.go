@@ -7,9 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/pulsereport/pulsereport/model"
-	"github.com/pulsereport/pulsereport/model/findings"
-	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/model/vertical"
 )
 
@@ -20,19 +17,11 @@ func verticalFlags() []cli.Flag {
 	}
 }
 
-func analyseVertical(c *cli.Context, revisions []*profile.Revision, _ *profile.Revision) (*vertical.Analysis, []findings.Finding, []model.Warning, error) {
-	options := vertical.Options{Target: c.String("target")}
-	for _, text := range c.StringSlice("offset") {
-		at := strings.LastIndex(text, "=")
-		by, err := time.ParseDuration(text[at+1:])
-		if err != nil {
-			return nil, nil, nil, fmt.Errorf("-offset %s: %q is not a duration with a unit, such as 250ms or -1.5s", text, text[at+1:])
-		}
-		options.Offsets = append(options.Offsets, vertical.Offset{File: text[:max(at, 0)], By: by})
-	}
-	analysis, err := vertical.Analyse(revisions, options)
+func parseOffset(text string) (vertical.Offset, error) {
+	at := strings.LastIndex(text, "=")
+	by, err := time.ParseDuration(text[at+1:])
 	if err != nil {
-		return nil, nil, nil, err
+		return vertical.Offset{}, fmt.Errorf("%q is not a duration with a unit, such as 250ms or -1.5s", text[at+1:])
 	}
-	return analysis, findings.OfSignals(analysis), analysis.Warnings, nil
+	return vertical.Offset{File: text[:max(at, 0)], By: by}, nil
 }

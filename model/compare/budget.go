@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,12 +17,11 @@ const peakBytes = "peak_bytes"
 
 // A Budget limits a metric of a step, for the whole or for the sum of some tasks.
 type Budget struct {
-	text     string
-	pattern  *profile.Pattern
-	metric   string
-	quantity profile.Quantity
-	unit     model.Unit
+	text    string
+	pattern *profile.Pattern
+	measure model.Measure
 	// The limit is amount, or if relative the baseline's value × (1 + fraction) + amount.
+	// For a measure that is better when higher, it is the least.
 	relative         bool
 	fraction, amount float64
 }
@@ -37,30 +38,39 @@ var (
 )
 
 // ParseBudget reads [PATTERN:]METRIC=LIMIT. Patterns may contain ":" and "=" themselves.
-func ParseBudget(text string) (Budget, error) {
+func ParseBudget(text string) (Budget, error) { return ParseBudgetOf(text, nil) }
+
+// ErrUnknownMeasure is the cause of a budget's error that other declared measures might mend.
+var ErrUnknownMeasure = errors.New("is not one of")
+
+// ParseBudgetOf is like [ParseBudget], and also knows the declared measures.
+func ParseBudgetOf(text string, declared []model.Measure) (Budget, error) {
 	equals := strings.LastIndexByte(text, '=')
 	if equals < 0 {
 		return Budget{}, errors.New("write it as [PATTERN:]METRIC=LIMIT, such as kernel_ns=+10%")
 	}
 	colon := strings.LastIndexByte(text[:equals], ':')
-	b := Budget{text: text, metric: strings.TrimSpace(text[colon+1 : equals]), unit: model.Bytes}
-	if b.metric != peakBytes {
-		var known bool
-		if b.quantity, known = profile.QuantityNamed(b.metric); !known {
-			var names []string
-			for _, q := range profile.Quantities() {
-				names = append(names, q.Info().Name)
-			}
-			return b, fmt.Errorf("the metric %q is not one of %s, %s", b.metric, strings.Join(names, ", "), peakBytes)
+	var measures []model.Measure
+	for _, q := range profile.Quantities() {
+		measures = append(measures, q.Measure())
+	}
+	measures = append(append(measures, declared...), model.Measure{Name: peakBytes, Unit: model.Bytes})
+	b, name := Budget{text: text}, strings.TrimSpace(text[colon+1:equals])
+	var names []string
+	for _, measure := range measures {
+		if names = append(names, measure.Name); measure.Name == name {
+			b.measure = measure
 		}
-		b.unit = b.quantity.Info().Unit
+	}
+	if b.measure.Name == "" {
+		return b, fmt.Errorf("the metric %q %w %s", name, ErrUnknownMeasure, strings.Join(names, ", "))
 	}
 	if colon >= 0 {
 		pattern, err := profile.ParsePattern(text[:colon])
 		if err != nil {
 			return b, err
 		}
-		if b.metric == peakBytes {
+		if b.measure.Name == peakBytes {
 			return b, errors.New("peak_bytes is a figure of the whole run, and takes no pattern")
 		}
 		b.pattern = &pattern
@@ -70,13 +80,16 @@ func ParseBudget(text string) (Budget, error) {
 }
 
 func (b *Budget) parseLimit(limit string) error {
-	unfit := fmt.Errorf("the limit %q does not fit %s; write one such as %s, or +10%% for a change from the baseline", limit, b.metric, limitExamples[b.unit])
+	unfit := fmt.Errorf("the limit %q does not fit %s; write one such as %s, or +10%% for a change from the baseline", limit, b.measure.Name, cmp.Or(limitExamples[b.measure.Unit], "150"))
 	parts := limitSyntax.FindStringSubmatch(limit)
 	if parts == nil {
 		return unfit
 	}
 	number, err := strconv.ParseFloat(parts[1]+parts[2], 64)
-	scale, isAmount := limitUnits[b.unit][strings.ToLower(parts[3])]
+	scale, isAmount := limitUnits[b.measure.Unit][strings.ToLower(parts[3])]
+	if limitUnits[b.measure.Unit] == nil {
+		scale, isAmount = 1, parts[3] == "" || parts[3] == string(b.measure.Unit)
+	}
 	b.relative = parts[1] != ""
 	switch {
 	case err == nil && parts[3] == "%" && b.relative:
@@ -90,13 +103,18 @@ func (b *Budget) parseLimit(limit string) error {
 }
 
 // ofTasks reports whether single tasks have the budget's metric.
-func (b *Budget) ofTasks() bool {
-	return b.quantity == profile.Kernel || b.quantity == profile.Launches || b.quantity == profile.Energy
+func (b *Budget) ofTasks(revision *profile.Revision) bool {
+	if q, builtIn := profile.QuantityNamed(b.measure.Name); builtIn {
+		return q == profile.Kernel || q == profile.Launches || q == profile.Energy
+	}
+	return slices.ContainsFunc(profile.Tasks(revision.AllGraphs), func(task *profile.Task) bool {
+		return model.Measured(task.Series(b.measure.Name).Steady)
+	})
 }
 
 func (b *Budget) hint(revision *profile.Revision) string {
-	if b.ofTasks() {
+	if b.ofTasks(revision) {
 		return profile.PatternHint(profile.Tasks(revision.Graphs))
 	}
-	return fmt.Sprintf("; tasks have no %s, so the pattern must name whole graphs", b.metric)
+	return fmt.Sprintf("; tasks have no %s, so the pattern must name whole graphs", b.measure.Name)
 }

@@ -32,6 +32,8 @@ type Comparison struct {
 	DecidedBy profile.Quantity
 	// Metrics is indexed by quantity. Only the [Judged] ones are tested.
 	Metrics []MetricChange
+	// Declared has the other measures that either side has. They are tested as a group of their own.
+	Declared []*MeasureChange
 	// Tasks have the largest change first. So do Families, which fold them, except
 	// that a task whose change its family does not share keeps a row of its own.
 	Tasks, Families []*TaskChange
@@ -43,6 +45,7 @@ type Comparison struct {
 	GeoMean  float64
 	Warnings []model.Warning
 
+	// commonGraphs counts the graphs that both sides have, and that their program named.
 	commonGraphs int
 }
 
@@ -50,6 +53,20 @@ type Comparison struct {
 type MetricChange struct {
 	Quantity profile.Quantity
 	Change
+}
+
+// A MeasureChange is the change of one measure of the whole step.
+type MeasureChange struct {
+	Measure model.Measure
+	Change
+}
+
+// Measures lists the change of every measure, the built-in ones first.
+func (c *Comparison) Measures() (changes []*MeasureChange) {
+	for _, m := range c.Metrics {
+		changes = append(changes, &MeasureChange{m.Quantity.Measure(), m.Change})
+	}
+	return append(changes, c.Declared...)
 }
 
 // Judged lists the metrics that are tested and can decide a comparison.
@@ -88,7 +105,7 @@ type comparer struct {
 func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
 	result := &Comparison{Base: base, New: changed, Threshold: c.Threshold, Warnings: unlikeSetUps(base, changed)}
 	for _, q := range profile.Quantities() {
-		result.Metrics = append(result.Metrics, MetricChange{q, c.change(&base.Summary, &changed.Summary, q)})
+		result.Metrics = append(result.Metrics, MetricChange{q, c.change(&base.Summary, &changed.Summary, q.Measure())})
 	}
 	var judged []*Change
 	for _, q := range Judged() {
@@ -96,6 +113,12 @@ func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
 	}
 	c.judge(judged)
 	result.decide()
+	var declared []*Change
+	for _, measure := range profile.DeclaredIn(base, changed) {
+		change := &MeasureChange{measure, c.change(&base.Summary, &changed.Summary, measure)}
+		result.Declared, declared = append(result.Declared, change), append(declared, &change.Change)
+	}
+	c.judge(declared)
 	c.compareTasks(result)
 	return result
 }
@@ -141,6 +164,10 @@ func unlikeSetUps(base, changed *profile.Revision) (warnings []model.Warning) {
 	if base.Step != changed.Step {
 		warnings = append(warnings, model.Warning{Kind: "different-step", Text: fmt.Sprintf("%s was divided by -step %q and %s by -step %q, so their steps may not be the same thing",
 			base.Label, base.Step, changed.Label, changed.Step)})
+	} else if from, to := base.StepRules, changed.StepRules; len(from) > 0 && len(to) > 0 && !slices.Equal(from, to) {
+		warnings = append(warnings, model.Warning{Kind: "different-step", Text: fmt.Sprintf(
+			"a step of %s is %s, and one of %s is %s, so they may not be the same thing; -step names one marker for both",
+			base.Label, strings.Join(from, " or "), changed.Label, strings.Join(to, " or "))})
 	}
 	return warnings
 }

@@ -3,7 +3,6 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -50,11 +49,8 @@ func (s *Subject) incomparable() string {
 // related reports whether the revisions share a task, or a graph that their program named.
 // A trace's graph has the same name whatever the program, so it shows nothing.
 func (c *Comparison) related() bool {
-	if len(c.Base.Graphs) == 0 || len(c.New.Graphs) == 0 || slices.ContainsFunc(c.Tasks, func(t *TaskChange) bool { return t.Status == Matched }) {
-		return true
-	}
-	ownNames := len(c.New.Sources) == 0 || slices.ContainsFunc(c.New.Sources, func(source string) bool { return strings.HasPrefix(source, "TornadoVM") })
-	return c.commonGraphs > 0 && ownNames
+	return len(c.Base.Graphs) == 0 || len(c.New.Graphs) == 0 || c.commonGraphs > 0 ||
+		slices.ContainsFunc(c.Tasks, func(t *TaskChange) bool { return t.Status == Matched })
 }
 
 // NoRegression is the gate of -fail-on-regression.
@@ -95,30 +91,34 @@ func (s *Subject) Within(b Budget) Gate {
 		if base > 0 || value == 0 {
 			change = model.Change.Format(model.Add(value/base-1, 0))
 		}
-		grounds = fmt.Sprintf(" (%s against %s in %s)", change, b.unit.Format(base), s.Comparison.Base.Label)
+		grounds = fmt.Sprintf(" (%s against %s in %s)", change, b.measure.Unit.Format(base), s.Comparison.Base.Label)
 	}
 	gate.Outcome, gate.Text = Passed, "within"
-	if value > limit*(1+tolerance) {
+	if floor := b.measure.Better == model.HigherIsBetter; floor && value < limit*(1-tolerance) {
+		gate.Outcome, gate.Text = Failed, "under"
+	} else if !floor && value > limit*(1+tolerance) {
 		gate.Outcome, gate.Text = Failed, "over"
 	}
-	gate.Text = fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, b.unit.Format(value), s.Revision.Label, grounds, gate.Text, b.unit.Format(limit))
+	gate.Text = fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, b.measure.Unit.Format(value), s.Revision.Label, grounds, gate.Text, b.measure.Unit.Format(limit))
 	return gate
 }
 
 // measure gives a budget's value in the revision and, for a relative one, in the baseline.
 func (s *Subject) measure(b Budget) (what string, base, value float64, err error) {
-	what = b.metric + " a step"
-	of := func(r *profile.Revision) float64 { return r.Steady[b.quantity] }
+	what = b.measure.Name + " a step"
+	of := func(r *profile.Revision) float64 { return r.Series(b.measure.Name).Steady }
 	switch {
-	case b.metric == peakBytes:
-		what, of = b.metric, s.PeakBytes
+	case b.measure.Name == peakBytes:
+		what, of = b.measure.Name, s.PeakBytes
 	case b.pattern != nil:
 		selected, count := s.selection(b)
 		if count == 0 {
 			return "", 0, 0, fmt.Errorf("the pattern %q matches nothing in %s%s", b.pattern, s.Revision.Label, b.hint(s.Revision))
 		}
 		what = fmt.Sprintf("%s of %s (%d together)", what, b.pattern, count)
-		of = func(r *profile.Revision) float64 { return profile.Sum(selected[r], len(r.Runs)).Steady[b.quantity] }
+		of = func(r *profile.Revision) float64 {
+			return new(profile.Sum(selected[r], len(r.Runs))).Series(b.measure.Name).Steady
+		}
 	}
 	if value = of(s.Revision); !model.Measured(value) {
 		return "", 0, 0, fmt.Errorf("%s was not measured in %s", what, s.Revision.Label)
@@ -143,9 +143,10 @@ func (s *Subject) selection(b Budget) (selected map[*profile.Revision][]*profile
 			renamed[change.BaseTask], renamed[change.NewTask] = change.NewTask, change.BaseTask
 		}
 	}
+	ofTasks := b.ofTasks(s.Revision)
 	for _, revision := range revisions {
 		for _, graph := range revision.AllGraphs {
-			if !b.ofTasks() {
+			if !ofTasks {
 				if b.pattern.Matches(graph.Name) || b.pattern.Matches(graph.Name+".*") {
 					selected[revision] = append(selected[revision], &profile.Task{Summary: graph.Summary})
 				}

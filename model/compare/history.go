@@ -16,13 +16,19 @@ type History struct {
 	// Metrics has the quantities that any revision measured. Tasks and Families
 	// follow kernel time, through renames too, and have the largest first.
 	Metrics, Tasks, Families []*Trend
+	// Declared has the other measures of the whole step. Their Quantity means nothing.
+	Declared []*Trend
 }
+
+// Measures lists the trends of the whole step, the built-in ones first.
+func (h *History) Measures() []*Trend { return slices.Concat(h.Metrics, h.Declared) }
 
 // A Trend is one metric or task in every revision.
 type Trend struct {
 	// Graph and Task are the latest names, and empty for a metric of the whole step.
 	Graph, Task string
 	Quantity    profile.Quantity
+	Measure     model.Measure
 	// Values are missing where a revision lacks the task or the metric.
 	Values       []float64
 	ChangePoints []ChangePoint
@@ -43,13 +49,14 @@ func (t *Trend) RunValues(revision int) []float64 {
 	if t.summaries[revision] == nil {
 		return nil
 	}
-	return t.summaries[revision].Values(t.Quantity)
+	return t.summaries[revision].Series(t.Measure.Name).RunValues
 }
 
 // trended are the quantities worth following; the rest are their parts or estimates.
 var trended = []profile.Quantity{
 	profile.Total, profile.Kernel, profile.Copy, profile.CopyIn, profile.CopyOut, profile.Dispatch, profile.Host, profile.Compile,
 	profile.Launches, profile.CopyInBytes, profile.CopyOutBytes, profile.Uploaded, profile.Downloaded,
+	profile.Busy, profile.Idle, profile.ExposedCommunication,
 }
 
 func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Comparison) *History {
@@ -68,8 +75,11 @@ func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Com
 	}
 	for _, q := range trended {
 		if slices.ContainsFunc(whole, func(s *profile.Summary) bool { return s.Steady[q] > 0 }) {
-			h.Metrics = append(h.Metrics, &Trend{Quantity: q, summaries: whole})
+			h.Metrics = append(h.Metrics, &Trend{Quantity: q, Measure: q.Measure(), summaries: whole})
 		}
+	}
+	for _, measure := range profile.DeclaredIn(revisions...) {
+		h.Declared = append(h.Declared, &Trend{Measure: measure, summaries: whole})
 	}
 	lines := followTasks(revisions, h.Successive)
 	for _, line := range lines {
@@ -79,7 +89,7 @@ func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Com
 	for _, key := range keys {
 		h.Families = append(h.Families, trendOf(key[0], key[1], revisions, members[key]))
 	}
-	for _, trends := range [][]*Trend{h.Metrics, h.Tasks, h.Families} {
+	for _, trends := range [][]*Trend{h.Metrics, h.Declared, h.Tasks, h.Families} {
 		for _, trend := range trends {
 			trend.settle(c.Threshold, len(trends))
 		}
@@ -126,7 +136,10 @@ func followTasks(revisions []*profile.Revision, successive []*Comparison) (lines
 }
 
 func trendOf(graph, name string, revisions []*profile.Revision, lines []*taskLine) *Trend {
-	trend := &Trend{Graph: graph, Task: name, Quantity: profile.Kernel, summaries: make([]*profile.Summary, len(revisions))}
+	trend := &Trend{
+		Graph: graph, Task: name, Quantity: profile.Kernel, Measure: profile.Kernel.Measure(),
+		summaries: make([]*profile.Summary, len(revisions)),
+	}
 	for i, revision := range revisions {
 		var tasks []*profile.Task
 		for _, line := range lines {
@@ -149,7 +162,7 @@ func (t *Trend) settle(threshold float64, peers int) {
 	for i, summary := range t.summaries {
 		t.Values = append(t.Values, model.Missing())
 		if summary != nil {
-			t.Values[i], runs[i] = summary.Steady[t.Quantity], t.RunValues(i)
+			t.Values[i], runs[i] = summary.Series(t.Measure.Name).Steady, t.RunValues(i)
 		}
 	}
 	t.ChangePoints = changePoints(t.Values, runs, threshold, peers)

@@ -61,7 +61,11 @@ func (c *comparer) compareTasks(result *Comparison) {
 	base, changed := result.Base.Graphs, result.New.Graphs
 	graphs := c.matchGraphs(base, changed)
 	tasks := c.matchTasks(base, changed, graphs)
-	result.commonGraphs = len(graphs.forward)
+	for graph := range graphs.forward {
+		if namedByProgram(graph) {
+			result.commonGraphs++
+		}
+	}
 	for _, task := range profile.Tasks(changed) {
 		result.Tasks = append(result.Tasks, c.taskChange(task.Graph, tasks.backward[task], task))
 	}
@@ -88,16 +92,22 @@ func (c *comparer) compareTasks(result *Comparison) {
 	largestFirst(result.Families)
 }
 
+// namedByProgram tells a program's graph from those that every trace has, whose kernels have no method.
+func namedByProgram(graph *profile.Graph) bool {
+	return graph.Name != model.StepGraph && graph.Name != model.SetUpGraph ||
+		slices.ContainsFunc(graph.Tasks, func(task *profile.Task) bool { return len(task.Methods) > 0 })
+}
+
 func (c *comparer) taskChange(graph string, base, changed *profile.Task) *TaskChange {
 	t := &TaskChange{Graph: graph, Name: cmp.Or(changed, base).Name, Status: Matched, BaseTask: base, NewTask: changed}
 	switch {
 	case base == nil:
-		t.Status, t.Change = Added, c.change(nil, &changed.Summary, profile.Kernel)
+		t.Status, t.Change = Added, c.change(nil, &changed.Summary, profile.Kernel.Measure())
 		return t
 	case changed == nil:
-		t.Status, t.Change = Removed, c.change(&base.Summary, nil, profile.Kernel)
+		t.Status, t.Change = Removed, c.change(&base.Summary, nil, profile.Kernel.Measure())
 	default:
-		t.Change = c.change(&base.Summary, &changed.Summary, profile.Kernel)
+		t.Change = c.change(&base.Summary, &changed.Summary, profile.Kernel.Measure())
 	}
 	if base.Graph != t.Graph {
 		t.BaseGraph = base.Graph

@@ -44,6 +44,7 @@ type Change struct {
 	baseRuns, newRuns []float64
 	// oneSided is set for a task that a side lacks.
 	oneSided bool
+	better   model.Direction
 }
 
 // Delta is new less base. A side that lacks the task counts as zero, but one that did not measure it does not.
@@ -62,14 +63,19 @@ func (c *Change) RunValues() (base, changed []float64) { return c.baseRuns, c.ne
 
 func (c *Change) size() float64 { return math.Abs(model.Add(c.Delta(), 0)) }
 
-// change estimates without testing. A summary is nil on a side that lacks the task.
-func (c *comparer) change(base, changed *profile.Summary, q profile.Quantity) Change {
-	result := Change{Base: model.Missing(), New: model.Missing(), P: model.Missing(), Verdict: NotTested, oneSided: base == nil || changed == nil}
+// change estimates a measure's change without testing. A summary is nil on a side that lacks the task.
+func (c *comparer) change(base, changed *profile.Summary, measure model.Measure) Change {
+	result := Change{
+		Base: model.Missing(), New: model.Missing(), P: model.Missing(), Verdict: NotTested,
+		oneSided: base == nil || changed == nil, better: measure.Better,
+	}
 	if base != nil {
-		result.Base, result.baseRuns = base.Steady[q], stats.Measured(base.Values(q))
+		series := base.Series(measure.Name)
+		result.Base, result.baseRuns = series.Steady, stats.Measured(series.RunValues)
 	}
 	if changed != nil {
-		result.New, result.newRuns = changed.Steady[q], stats.Measured(changed.Values(q))
+		series := changed.Series(measure.Name)
+		result.New, result.newRuns = series.Steady, stats.Measured(series.RunValues)
 	}
 	result.Ratio, result.Low, result.High = c.test.Ratio(result.baseRuns, result.newRuns)
 	if result.Base == 0 || math.IsInf(result.Ratio, 0) {
@@ -120,15 +126,19 @@ func runsToTest(tests int) int {
 
 func (c *Change) verdict(threshold float64) Verdict {
 	significant := c.P <= alpha+tolerance
+	up, down := Regression, Improvement
+	if c.better == model.HigherIsBetter {
+		up, down = down, up
+	}
 	switch {
 	case c.Base == 0 && c.New == 0:
 		return Unchanged
 	case significant && !model.Measured(c.Ratio):
-		return Regression
+		return up
 	case significant && c.Ratio > 1 && c.Ratio >= 1+threshold-tolerance:
-		return Regression
+		return up
 	case significant && c.Ratio < 1 && c.Ratio <= 1-threshold+tolerance:
-		return Improvement
+		return down
 	case c.Low >= 1-threshold && c.High <= 1+threshold:
 		return Unchanged
 	}

@@ -21,7 +21,9 @@ type Finding struct {
 	NS, Bytes float64
 	// Evidence and Advice are whole sentences. The first of Evidence stands alone on the first screen.
 	Evidence, Advice string
-	// View is the ID of the chart that shows it in the report.
+	// View is the ID of the chart that showed it in the first release's report.
+	//
+	// Deprecated: The report chooses a chart by Kind.
 	View string
 }
 

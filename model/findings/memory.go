@@ -15,35 +15,35 @@ const smallestBytes = 1 << 20
 // OfMemory words the wasted transfers and allocations of a revision's bytecode log, at most one finding of each kind.
 func OfMemory(revision string, run *memory.Run) []Finding {
 	var found []Finding
-	add := func(kind, view string, w memory.Waste, evidence, advice string) {
+	add := func(kind string, w memory.Waste, evidence, advice string) {
 		if model.Measured(w.NS) {
 			evidence += fmt.Sprintf(" The copies take about %s a step, estimated from their share of the bytes.", model.Nanoseconds.Format(w.NS))
 		}
-		found = append(found, Finding{Kind: kind, Revision: revision, NS: w.NS, Bytes: w.Bytes, Evidence: evidence + " " + listBuffers(w.Buffers), Advice: advice, View: view})
+		found = append(found, Finding{Kind: kind, Revision: revision, NS: w.NS, Bytes: w.Bytes, Evidence: evidence + " " + listBuffers(w.Buffers), Advice: advice})
 	}
 	size := model.Bytes.Format
 	if w := run.RepeatedUploads(); copiesMatter(w, run.StepTime) {
-		add("repeated-upload", "memory-transfers", w,
+		add("repeated-upload", w,
 			fmt.Sprintf("%s a step is uploaded on every execution and never downloaded.", size(w.Bytes)),
 			"If the host does not change this data, transfer it with FIRST_EXECUTION to save that much.")
 	}
 	if w, routes := run.RoundTrips(); copiesMatter(w, run.StepTime) {
-		add("round-trip", "memory-flow", w,
+		add("round-trip", w,
 			fmt.Sprintf("%s a step is copied to the host and back between graphs, most from %s to %s.", size(w.Bytes), routes[0].From.Name, routes[0].To.Name),
 			"If the host does not need this data, keep it on the device: persistOnDevice in the first graph, consumeFromDevice in the next.")
 	}
 	// No log times an allocation, so bytes decide even where there is a profile.
 	if w := run.Reallocations(); w.Bytes >= smallestBytes || w.Bytes > 0 && matters(w.NS, run.StepTime) {
-		add("reallocation", "memory-timeline", w,
+		add("reallocation", w,
 			fmt.Sprintf("%s of device memory is freed and allocated again in every step.", size(w.Bytes)),
 			"Keep one execution plan for all steps, name these buffers in transferToDevice or transferToHost, and leave tornado.reuse.device.buffers on.")
 	}
 	if w := run.Growth(); w.Bytes >= smallestBytes {
-		add("memory-growth", "memory-use", w,
+		add("memory-growth", w,
 			fmt.Sprintf("Device memory grows by %s with every step, to an estimated %s.", size(w.Bytes), size(run.Peak)),
 			"Reuse the same arrays, or close each plan when it is done. The log never shows a plan being closed, so check that first.")
 	}
-	return found
+	return withFirstViews(found)
 }
 
 func copiesMatter(w memory.Waste, step float64) bool {

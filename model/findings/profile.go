@@ -25,7 +25,7 @@ func OfProfile(revision *profile.Revision) (found []Finding) {
 			found = append(found, finding)
 		}
 	}
-	return found
+	return withFirstViews(found)
 }
 
 func transferBound(revision *profile.Revision) (found []Finding) {
@@ -41,7 +41,7 @@ func transferBound(revision *profile.Revision) (found []Finding) {
 			amount = " " + model.Bytes.Format(bytes)
 		}
 		found = append(found, Finding{
-			Kind: "transfer-bound", NS: moving, Bytes: bytes, View: "graphs",
+			Kind: "transfer-bound", NS: moving, Bytes: bytes,
 			Evidence: fmt.Sprintf("Graph %s spends %s a step copying%s, against %s in kernels.",
 				family.Name, model.Nanoseconds.Format(moving), amount, model.Nanoseconds.Format(f[profile.Kernel])),
 			Advice: "Upload data that does not change only once (in TornadoVM, FIRST_EXECUTION), keep intermediate results on the device, and download only what the host reads.",
@@ -73,7 +73,7 @@ func tinyLaunches(revision *profile.Revision) []Finding {
 		return nil
 	}
 	return []Finding{{
-		Kind: "tiny-launches", NS: count * overhead, Bytes: model.Missing(), View: "distributions",
+		Kind: "tiny-launches", NS: count * overhead, Bytes: model.Missing(),
 		Evidence: fmt.Sprintf("%s of the %s launches a step run for under %s, while dispatch and host time come to %s a launch. Among them are %s.",
 			model.Count.Format(count), model.Count.Format(f[profile.Launches]), model.Nanoseconds.Format(tinyKernel), model.Nanoseconds.Format(overhead), strings.Join(names, ", ")),
 		Advice: "Fusing them with their neighbours, or replaying the graph from a capture, saves up to that overhead.",
@@ -84,16 +84,17 @@ func unexplainedTime(revision *profile.Revision) []Finding {
 	// Every runtime has some overhead; this much is worth a search.
 	const notable = 0.15
 	host, step := revision.Steady[profile.Host], revision.Steady[profile.Total]
-	if !(host >= notable*step) || !model.Measured(revision.Steady[profile.Kernel]) {
+	// Where a trace lacks the kernels of graph launches, its warning says what fills the step.
+	unseen := len(revision.StepRules) > 0 && !model.Measured(revision.Steady[profile.Idle])
+	if !(host >= notable*step) || !model.Measured(model.Add(revision.Steady[profile.Kernel], revision.Steady[profile.Idle])) || unseen {
 		return nil
 	}
 	finding := Finding{
-		Kind: "unexplained-time", NS: host, Bytes: model.Missing(), View: "coverage",
+		Kind: "unexplained-time", NS: host, Bytes: model.Missing(),
 		Evidence: fmt.Sprintf("The timers do not explain %s of a step: it is spent on the host, or in copies and waits that are not timed.", model.Share.Format(host/step)),
 		Advice:   "Profiling and printing logs cost host time themselves. Use fewer, larger graphs, and record with “pulsereport run -jfr” to see what the host does.",
 	}
-	// A trace has every command of the device, and with no dispatch times all the rest is idle.
-	if len(revision.Runs[0].Data.Spans) > 0 && !model.Measured(revision.Steady[profile.Dispatch]) {
+	if model.Measured(revision.Steady[profile.Idle]) {
 		finding.Evidence = fmt.Sprintf("No kernel or copy runs in %s of a step: the device waits for the host.", model.Share.Format(host/step))
 		finding.Advice = "Queue work without waiting for each result, launch fewer and larger kernels, and look at the gaps in the timeline."
 	}

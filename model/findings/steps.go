@@ -62,7 +62,7 @@ func lateCompilation(revision *profile.Revision) []Finding {
 		return nil
 	}
 	return []Finding{{
-		Kind: "late-compilation", NS: ns / float64(steps), Bytes: model.Missing(), View: "steps",
+		Kind: "late-compilation", NS: ns / float64(steps), Bytes: model.Missing(),
 		Evidence: fmt.Sprintf("Something compiles in %d of the %d steps after the first, for %s in all.", compiling, steps, model.Nanoseconds.Format(ns)),
 		Advice:   "Reuse one execution plan, and keep sizes, scalar arguments and batch sizes the same from step to step.",
 	}}
@@ -83,7 +83,7 @@ func drift(runs []steadyRun) []Finding {
 		return nil
 	}
 	finding := Finding{
-		Kind: "drift", NS: change, Bytes: model.Missing(), View: "steps",
+		Kind: "drift", NS: change, Bytes: model.Missing(),
 		Evidence: fmt.Sprintf("Step time does not settle: it goes %s from the first third of a run to the last (%s).", model.Nanoseconds.FromTo(from, to), model.Change.Format(to/from-1)),
 		Advice:   "The JIT or the GPU's clocks may still be warming up. Run more steps, drop the first with -warmup, and compare only runs of the same length.",
 	}
@@ -119,7 +119,7 @@ func outlierSteps(revision *profile.Revision, runs []steadyRun) []Finding {
 		advice = "Medians hide them, and no recorded signal moves with them. Record more steps, or add -jfr, and look at the timeline."
 	}
 	return []Finding{{
-		Kind: "outlier-steps", NS: excess / float64(steps), Bytes: model.Missing(), View: "steps",
+		Kind: "outlier-steps", NS: excess / float64(steps), Bytes: model.Missing(),
 		Evidence: fmt.Sprintf("%d of %d steady steps took over one and a half times as long as those around them, up to %s.", slow, steps, model.Nanoseconds.Format(worst)),
 		Advice:   advice,
 	}}
@@ -130,7 +130,7 @@ func noisyMachine(revision *profile.Revision, runs []steadyRun) []Finding {
 	const betweenRuns, withinRuns = 0.05, 0.20
 	step := revision.Steady[profile.Total]
 	finding := Finding{
-		Kind: "noisy-machine", Bytes: model.Missing(), View: "steps",
+		Kind: "noisy-machine", Bytes: model.Missing(),
 		Advice: "Stop other work, fix the CPU's and GPU's clocks, and record the revisions interleaved, with more runs.",
 	}
 	if values := stats.Measured(revision.Values(profile.Total)); len(values) >= 3 {

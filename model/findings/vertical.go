@@ -34,7 +34,7 @@ func OfSignals(analysis *vertical.Analysis) (found []Finding) {
 			}
 			f := Finding{
 				Kind: "signal-" + strings.ReplaceAll(string(a.Pattern), " ", "-"), Revision: revision.Profile.Label, NS: lead.Cost, Bytes: model.Missing(),
-				Evidence: coincidence(a, lead) + " " + support(a, lead), Advice: adviceOn(a, lead), View: "leads",
+				Evidence: coincidence(a, lead) + " " + support(a, lead), Advice: adviceOn(a, lead),
 			}
 			if a.Target != nil {
 				f.Kind, f.NS = "signal-target", model.Missing()
@@ -46,7 +46,7 @@ func OfSignals(analysis *vertical.Analysis) (found []Finding) {
 			}
 		}
 	}
-	return found
+	return withFirstViews(found)
 }
 
 // stateOf words the state of a signal that goes with a high subject.

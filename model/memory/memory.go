@@ -9,7 +9,8 @@ import (
 
 // An Analysis covers the revisions that have a bytecode log.
 type Analysis struct {
-	revisions map[*profile.Revision]*Revision
+	// revisions are found by their first run, which the copies of a revision share.
+	revisions map[*profile.Run]*Revision
 	Warnings  []model.Warning
 }
 
@@ -37,7 +38,7 @@ func (t *Traffic) add(other Traffic) {
 
 // Analyse follows every bytecode log of the revisions.
 func Analyse(revisions []*profile.Revision, options profile.Options) *Analysis {
-	a := &Analysis{revisions: map[*profile.Revision]*Revision{}}
+	a := &Analysis{revisions: map[*profile.Run]*Revision{}}
 	for _, revision := range revisions {
 		r := &Revision{runs: make([]*runFigures, len(revision.Runs)), Totals: Traffic{model.Missing(), model.Missing(), 0}}
 		for i, timed := range revision.Runs {
@@ -54,7 +55,7 @@ func Analyse(revisions []*profile.Revision, options profile.Options) *Analysis {
 			}
 		}
 		if r.Logs > 0 {
-			a.revisions[revision] = r
+			a.revisions[revision.Runs[0]] = r
 		}
 	}
 	return a
@@ -62,10 +63,10 @@ func Analyse(revisions []*profile.Revision, options profile.Options) *Analysis {
 
 // Of is nil for a revision without a bytecode log.
 func (a *Analysis) Of(revision *profile.Revision) *Revision {
-	if a == nil {
+	if a == nil || revision == nil || len(revision.Runs) == 0 {
 		return nil
 	}
-	return a.revisions[revision]
+	return a.revisions[revision.Runs[0]]
 }
 
 // PeakBytes is the highest peak of any run of the revision, and missing if none was measured.

@@ -25,13 +25,26 @@ func (r *Run) figures() *runFigures {
 	return f
 }
 
-// Supply gives a revision and its graphs their bytes a step, so that comparisons and budgets
-// see them. A revision with no profile also gets its launches, steps and devices from the log.
-func (a *Analysis) Supply(revision *profile.Revision) {
-	r := a.Of(revision)
-	if r == nil {
-		return
+// Joined gives a copy of a revision in which it and its graphs have their bytes a step, so that comparisons
+// and budgets see them. A revision with no profile also gets its launches, steps and devices from the log.
+func (a *Analysis) Joined(revision *profile.Revision) *profile.Revision {
+	if r := a.Of(revision); r != nil {
+		revision = revision.Clone()
+		r.supplyRevision(revision)
 	}
+	return revision
+}
+
+// Supply is like [Analysis.Joined], but changes the revision itself.
+//
+// Deprecated: Use [Analysis.Joined], which leaves the result of the profile's analysis as it was.
+func (a *Analysis) Supply(revision *profile.Revision) {
+	if r := a.Of(revision); r != nil {
+		r.supplyRevision(revision)
+	}
+}
+
+func (r *Revision) supplyRevision(revision *profile.Revision) {
 	alone := len(revision.Graphs) == 0
 	r.supply(&revision.Summary, alone, func(f *runFigures) (Traffic, Traffic) { return f.totals, f.steady })
 	for _, graph := range slices.Concat(revision.Graphs, revision.Families) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/steps"
 )
 
 // aggregated holds the readings of one graph or task, as sums and as a typical step.
@@ -54,17 +55,14 @@ func (r *Run) summariseAggregates(slots []int, options Options) {
 	if len(r.Data.Aggregates) == 0 {
 		return
 	}
-	var counts []int
+	counts := make([]int, len(r.graphs))
 	for _, a := range r.Data.Aggregates {
 		if a.Task == model.WholeGraph && a.Metric == model.TotalTime && a.Count > 0 {
-			r.graphs[a.Graph].executions = a.Count
-			counts = append(counts, a.Count)
+			r.graphs[a.Graph].executions, counts[a.Graph] = a.Count, a.Count
 		}
 	}
-	r.stepCount = max(1, commonCount(counts, func(fewer, more int) bool { return more%fewer == 0 || more == fewer+1 }))
-	if at := slices.Index(r.Data.Graphs, options.Step); at >= 0 && r.graphs[at].executions > 0 {
-		r.stepCount = r.graphs[at].executions
-	}
+	r.stepCount = steps.OfCounts(counts, slices.Index(r.Data.Graphs, options.Step))
+
 	type sums struct {
 		own, ofTasks aggregated
 		tasks        []aggregated

@@ -104,7 +104,7 @@ func graphsOutsideSteps(r *Run) (int, string) {
 
 func replayedGraph(r *Run) (int, string) {
 	for i := range r.Data.Records {
-		if record := &r.Data.Records[i]; record.Kind == model.Replay {
+		if record := &r.Data.Records[i]; record.Kind == model.Replay && !model.Measured(r.Totals[Busy]) && r.Data.Trace == nil {
 			return record.Line, fmt.Sprintf("graph %q is replayed from a capture: its kernels and copies are not measured, and fall under host and other", r.Data.Graphs[record.Graph])
 		}
 	}
@@ -127,6 +127,10 @@ func batchedTasks(r *Run) (int, string) {
 }
 
 func partsExceedTotal(r *Run) (int, string) {
+	// A trace measures how its work overlaps.
+	if model.Measured(r.Steady[Busy]) {
+		return 0, ""
+	}
 	phases := r.Steady.Phases()
 	if overlap := -phases[len(phases)-1].NS; overlap > 0.1*r.Steady[Total] && r.Steady[Total] > 0 {
 		return 0, fmt.Sprintf("the timers add up to %.0f%% more than the step time, because commands overlap or wait for each other; charts show this as overlap", 100*overlap/r.Steady[Total])
@@ -141,6 +145,9 @@ func (r *Revision) revisionCaveats() []model.Warning {
 	}
 	if slices.ContainsFunc(r.Runs, func(run *Run) bool { return !slices.Equal(run.devices(), r.Devices) && len(run.devices()) > 0 }) {
 		warn("mixed-devices", "its runs used different devices (%s), so their spread is not noise", strings.Join(r.Devices, ", "))
+	}
+	if len(r.StepRules) > 1 {
+		warn("mixed-steps", "its runs are divided into steps in different ways (%s); -step names one marker for all", someOf(r.StepRules))
 	}
 	if len(r.Sources) > 1 {
 		warn("mixed-sources", "its runs come from different kinds of source (%s), which do not measure the same things", strings.Join(r.Sources, ", "))

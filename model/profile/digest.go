@@ -1,6 +1,11 @@
 package profile
 
-import "github.com/pulsereport/pulsereport/model"
+import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
+)
 
 // QuantityNamed finds a quantity by its key in summary.json.
 func QuantityNamed(key string) (Quantity, bool) {
@@ -20,24 +25,36 @@ func (r *Run) summariseDigest(slots []int) {
 		r.graphs[graph].executions = executions
 	}
 	for _, v := range digest.Values {
-		q, known := QuantityNamed(v.Key)
-		if !known {
-			continue
+		slot := v.Task
+		if slot != model.WholeGraph {
+			slot = int32(slots[v.Task])
 		}
-		into := &r.summary
-		if v.Task != model.WholeGraph {
-			into = &r.graphs[v.Graph].tasks[slots[v.Task]].runSummary
-		} else if v.Graph != model.WholeRun {
-			into = &r.graphs[v.Graph].runSummary
+		r.summaryOf(v.Graph, slot).restore(v, r.Data)
+	}
+	for _, scope := range digest.Scopes {
+		part := scopeRun{timeline.Scope{Kind: scope.Kind, Name: scope.Name}, newRunSummary()}
+		for _, v := range scope.Values {
+			part.restore(v, r.Data)
 		}
-		into.totals[q], into.steady[q], into.all[q] = v.Total, v.PerStep, v.PerStep
-		if digest.Steps > 0 && model.Measured(v.Total) {
-			into.all[q] = v.Total / float64(digest.Steps)
-		}
+		r.scopes = append(r.scopes, part)
 	}
 	r.summary.deriveHost()
 	for i := range r.graphs {
 		r.graphs[i].deriveHost()
+	}
+}
+
+func (s *runSummary) restore(v model.DigestValue, run *model.Run) {
+	q, builtIn := QuantityNamed(v.Key)
+	if !builtIn {
+		if at := slices.IndexFunc(run.Measures, func(m model.Measure) bool { return m.Name == v.Key }); at >= 0 {
+			s.declared = append(s.declared, declaredValue{run.Measures[at], tally{v.Total, 1}, tally{v.PerStep, 1}})
+		}
+		return
+	}
+	s.totals[q], s.steady[q], s.all[q] = v.Total, v.PerStep, v.PerStep
+	if run.Digest.Steps > 0 && model.Measured(v.Total) {
+		s.all[q] = v.Total / float64(run.Digest.Steps)
 	}
 }
 
@@ -46,7 +63,9 @@ func (s *runSummary) deriveHost() {
 	if !model.Measured(s.steady[Host]) {
 		s.steady[Host] = unexplained(s.steady)
 	}
-	s.all[Host] = unexplained(s.all)
+	if s.all[Host] = s.all[Idle]; !model.Measured(s.all[Host]) {
+		s.all[Host] = unexplained(s.all)
+	}
 }
 
 // unexplained is the part of the total that the timed phases leave over.

@@ -4,10 +4,10 @@ package profile
 
 import (
 	"github.com/pulsereport/pulsereport/model"
-	"github.com/pulsereport/pulsereport/model/internal/stats"
 )
 
-// A Quantity is something that adds up over executions.
+// A Quantity is a built-in measure: something that adds up over executions. [Figures] has no room for more
+// of them, so any other measure is declared by its reader, and has a [Series].
 type Quantity int
 
 // The quantities of a step, graph or task.
@@ -36,9 +36,14 @@ const (
 	Downloaded
 	// TransferDispatch is the part of Dispatch in which copies waited.
 	TransferDispatch
+	// Busy is the union of a device's work in a step of a trace, and Idle the rest of the step. There, Host is Idle.
+	Busy
+	Idle
+	// ExposedCommunication is the part of Busy in which no kernel but communication runs.
+	ExposedCommunication
 
 	quantityCount
-	// Figures has spare room, so that its type survives the addition of a quantity.
+	// quantityRoom is the length of Figures, which other programs rely on.
 	quantityRoom = 20
 )
 
@@ -61,6 +66,10 @@ var quantities = [quantityCount]model.MetricInfo{
 	Downloaded:   {Name: "downloaded_bytes", Title: "Downloaded, by bytecodes", Unit: model.Bytes},
 
 	TransferDispatch: {Name: "transfer_dispatch_ns", Title: "Dispatch of transfers", Unit: model.Nanoseconds},
+
+	Busy:                 new(model.Run).Metric(model.BusyTime),
+	Idle:                 new(model.Run).Metric(model.IdleTime),
+	ExposedCommunication: new(model.Run).Metric(model.ExposedCommunicationTime),
 }
 
 // Quantities lists them all, in order.
@@ -74,6 +83,11 @@ func Quantities() []Quantity {
 
 // Info gives the quantity's key in summary.json, its title and its unit.
 func (q Quantity) Info() model.MetricInfo { return quantities[q] }
+
+// Measure gives the quantity as a measure.
+func (q Quantity) Measure() model.Measure {
+	return model.Measure{Name: quantities[q].Name, Title: quantities[q].Title, Unit: quantities[q].Unit}
+}
 
 // Figures holds a value of each [Quantity]. Those not measured are missing.
 type Figures [quantityRoom]float64
@@ -134,99 +148,4 @@ func perSecond(bytes, ns float64) float64 {
 		return bytes / ns * 1e9
 	}
 	return model.Missing()
-}
-
-// A Summary holds the figures of a revision, or of one of its graphs or tasks.
-type Summary struct {
-	// Totals are plain sums over all records of all runs, cold ones included.
-	Totals Figures
-	// RunValues holds each run's median over its steady steps.
-	RunValues []Figures
-	// Steady is the median of RunValues: the typical step.
-	Steady Figures
-	// All is the mean over every step, cold ones included, averaged over the runs.
-	All Figures
-	// Low and High are the quartiles of the steady steps inside a run, averaged over the
-	// runs. Only step, kernel and copy time have them.
-	Low, High Figures
-}
-
-// Values gives one quantity of every run. A run that did not measure it has a missing value.
-func (s *Summary) Values(q Quantity) []float64 {
-	values := make([]float64, len(s.RunValues))
-	for i := range values {
-		values[i] = s.RunValues[i][q]
-	}
-	return values
-}
-
-// runSummary is one run's part of a Summary.
-type runSummary struct{ totals, steady, all, low, high Figures }
-
-func newRunSummary() runSummary {
-	return runSummary{unmeasured, unmeasured, unmeasured, unmeasured, unmeasured}
-}
-
-// describe takes one quantity's values of the used steps, and reorders them.
-func (s *runSummary) describe(q Quantity, values []float64) {
-	s.steady[q] = stats.MedianInPlace(values)
-	if len(values) > 1 && (q == Total || q == Kernel || q == Copy) {
-		s.low[q], s.high[q] = stats.QuantileInPlace(values, 0.25), stats.QuantileInPlace(values, 0.75)
-	}
-}
-
-func newSummary(runs int) Summary {
-	s := Summary{Totals: unmeasured, RunValues: make([]Figures, runs), Steady: unmeasured, All: unmeasured, Low: unmeasured, High: unmeasured}
-	for i := range s.RunValues {
-		s.RunValues[i] = unmeasured
-	}
-	return s
-}
-
-// addRun takes in one run's figures; weights holds each quantity's share of the mean.
-func (s *Summary) addRun(index int, run *runSummary, weights *Figures) {
-	s.Totals.add(&run.totals)
-	s.RunValues[index].add(&run.steady)
-	for q := range quantityCount {
-		s.All[q] = model.Add(s.All[q], run.all[q]*weights[q])
-		s.Low[q], s.High[q] = model.Add(s.Low[q], run.low[q]*weights[q]), model.Add(s.High[q], run.high[q]*weights[q])
-	}
-}
-
-// merge adds another summary of the same runs, so that folded rows are the sum of open ones, run by run.
-func (s *Summary) merge(other *Summary) {
-	s.Totals.add(&other.Totals)
-	s.All.add(&other.All)
-	s.Low.add(&other.Low)
-	s.High.add(&other.High)
-	for i := range s.RunValues {
-		s.RunValues[i].add(&other.RunValues[i])
-	}
-}
-
-// settle derives Steady once RunValues are complete.
-func (s *Summary) settle() {
-	values := make([]float64, 0, len(s.RunValues))
-	for q := range quantityCount {
-		values = values[:0]
-		for i := range s.RunValues {
-			if v := s.RunValues[i][q]; model.Measured(v) {
-				values = append(values, v)
-			}
-		}
-		s.Steady[q] = stats.MedianInPlace(values)
-	}
-}
-
-// Supply sets a quantity that comes from another log than the profile, given each run's
-// total and its value a steady step. Runs without that log have missing values.
-func (s *Summary) Supply(q Quantity, totals, runValues []float64) {
-	s.Totals[q] = model.Missing()
-	for i := range s.RunValues {
-		if model.Measured(runValues[i]) {
-			s.RunValues[i][q] = runValues[i]
-		}
-		s.Totals[q] = model.Add(s.Totals[q], totals[i])
-	}
-	s.settle()
 }

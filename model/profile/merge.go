@@ -46,6 +46,7 @@ func (r *Revision) mergeRuns() {
 	}
 	r.settle()
 	r.Graphs = index.finish()
+	r.mergeScopes(&weights)
 }
 
 func (t *Task) describe(methods, devices, backends []string) {

@@ -64,7 +64,7 @@ func anyMatches(patterns []Pattern, task *Task) bool {
 func checkPatterns(revisions []*Revision, options Options) error {
 	var tasks []*Task
 	for _, revision := range revisions {
-		tasks = append(tasks, Tasks(revision.Graphs)...)
+		tasks = append(tasks, Tasks(revision.AllGraphs)...)
 	}
 	patterns := slices.Concat(options.Include, options.Exclude)
 	for _, group := range options.Groups {
@@ -88,7 +88,7 @@ func PatternHint(tasks []*Task) string {
 
 // selectTasks drops tasks from the views. Step times cannot be divided by task, so they stay whole.
 func (r *Revision) selectTasks(options Options) {
-	r.AllGraphs = r.Graphs
+	r.Graphs = r.AllGraphs
 	if len(options.Include)+len(options.Exclude) == 0 {
 		return
 	}

@@ -55,6 +55,12 @@ func (r *readings) figures() Figures {
 	f[Allocated] = r.sum(model.AllocatedBytes)
 	explained := model.Add(r.sum(model.KernelTime, model.CopyInTime, model.CopyOutTime), model.Add(f[Dispatch], f[Compile]))
 	f[Host] = max(0, f[Total]-model.Add(explained, 0))
+	f[Busy], f[Idle] = r.sum(model.BusyTime), r.sum(model.IdleTime)
+	f[ExposedCommunication] = r.sum(model.ExposedCommunicationTime)
+	// Work overlaps, so where a trace tells the idle time, summed lengths must not stand in for it.
+	if model.Measured(f[Idle]) {
+		f[Host] = f[Idle]
+	}
 	return f
 }
 
@@ -79,12 +85,14 @@ var (
 		model.CopyOutTime:  setOf(CopyOut, Copy, Host),
 		model.CopyInBytes:  setOf(CopyInBytes),
 		model.CopyOutBytes: setOf(CopyOutBytes),
+		model.BusyTime:     setOf(Busy, Idle, ExposedCommunication),
 	}
 	// hiddenByReplay happens in a replay without being timed, so its absence is no zero.
 	hiddenByReplay = setOf(Kernel, CopyIn, CopyOut, Copy, Dispatch, TransferDispatch, CopyInBytes, CopyOutBytes, Launches, Allocated, Energy)
 )
 
-const spoilers = 1<<model.TotalTime | 1<<model.KernelTime | 1<<model.CopyInTime | 1<<model.CopyOutTime | 1<<model.CopyInBytes | 1<<model.CopyOutBytes
+const spoilers = 1<<model.TotalTime | 1<<model.KernelTime | 1<<model.CopyInTime | 1<<model.CopyOutTime |
+	1<<model.CopyInBytes | 1<<model.CopyOutBytes | 1<<model.BusyTime
 
 func (r *readings) spoiled() (set quantitySet) {
 	if lost := r.rejected &^ r.present & spoilers; lost != 0 {

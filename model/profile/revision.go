@@ -35,6 +35,10 @@ type Revision struct {
 	// Warmup and Step are the options that its figures were made with, which for a stored summary are its own.
 	Warmup int
 	Step   string
+	// StepRules say in words how the steps of its traces were found. They are sorted, without repeats.
+	StepRules []string
+	// Scopes are those of its traces, with the most kernel time first.
+	Scopes []*Scope
 	// Graphs are in the order of their names.
 	Graphs []*Graph
 	// AllGraphs are like Graphs, with the tasks that Include and Exclude leave out.
@@ -100,15 +104,57 @@ func Analyse(revisions []*model.Revision, options Options) ([]*Revision, error) 
 	if at := slices.IndexFunc(failures, func(err error) bool { return err != nil }); at >= 0 {
 		return nil, failures[at]
 	}
-	if err := cmp.Or(checkStepOptions(revisions, options), checkPatterns(results, options)); err != nil {
+	if err := checkStepOptions(revisions, options); err != nil {
 		return nil, err
 	}
 	for _, revision := range results {
-		revision.selectTasks(options)
-		revision.sumGroups(options.Groups)
+		revision.AllGraphs = revision.Graphs
 	}
 	foldFamilies(results)
-	return results, nil
+	return Select(results, options)
+}
+
+// Select gives the revisions as views show them: with the tasks that Include and Exclude choose, and the sums
+// of Groups. It changes none of them, and gives the same ones back if the options ask for nothing.
+func Select(revisions []*Revision, options Options) ([]*Revision, error) {
+	if len(options.Include)+len(options.Exclude)+len(options.Groups) == 0 {
+		return revisions, nil
+	}
+	if err := checkPatterns(revisions, options); err != nil {
+		return nil, err
+	}
+	selected := make([]*Revision, len(revisions))
+	for i, whole := range revisions {
+		selected[i] = new(*whole)
+		selected[i].Warnings, selected[i].Groups = slices.Clip(whole.Warnings), nil
+		selected[i].selectTasks(options)
+		selected[i].sumGroups(options.Groups)
+	}
+	foldFamilies(selected)
+	return selected, nil
+}
+
+// Clone gives a revision whose own figures, and those of its graphs and families, can be changed without
+// changing this one's. The two share their runs and tasks.
+func (r *Revision) Clone() *Revision {
+	clone, cloned := new(*r), map[*Graph]*Graph{}
+	clone.RunValues = slices.Clone(r.RunValues)
+	for _, graphs := range []*[]*Graph{&clone.Graphs, &clone.AllGraphs, &clone.Families} {
+		*graphs = slices.Clone(*graphs)
+		for i, graph := range *graphs {
+			if cloned[graph] == nil {
+				cloned[graph] = new(*graph)
+				cloned[graph].RunValues = slices.Clone(graph.RunValues)
+			}
+			(*graphs)[i] = cloned[graph]
+		}
+	}
+	return clone
+}
+
+// SameRuns reports whether two revisions are one, or stem from one by [Select] or [Revision.Clone].
+func (r *Revision) SameRuns(other *Revision) bool {
+	return r == other || r != nil && other != nil && len(r.Runs) > 0 && len(other.Runs) > 0 && r.Runs[0] == other.Runs[0]
 }
 
 // checkStepOptions refuses a -step or -warmup that would silently do nothing.
@@ -135,6 +181,16 @@ func checkStepOptions(revisions []*model.Revision, options Options) error {
 	return nil
 }
 
+// ignoresMarker reports whether a run was divided as if the user had named no marker. A stored summary has its own.
+func ignoresMarker(run *model.Run, marker string) bool {
+	if marker == "" || !run.HasProfile() || run.Digest != nil || run.StepMarker != "" {
+		return false
+	}
+	// The graph of a trace, or of a summary of kernels, is not the program's own.
+	ownGraphs := run.Trace == nil && (len(run.Records) > 0 || marker != model.StepGraph)
+	return !ownGraphs || !slices.Contains(run.Graphs, marker)
+}
+
 func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
 	r := &Revision{Label: data.Label, Summary: newSummary(len(data.Runs)), Warmup: options.Warmup, Step: options.Step}
 	for _, runData := range data.Runs {
@@ -144,8 +200,12 @@ func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
 		}
 		r.Runs = append(r.Runs, run)
 		r.Steps += run.stepCount
-		r.Sources = union(r.Sources, runData.Source)
+		r.Sources, r.StepRules = union(r.Sources, runData.Source), union(r.StepRules, run.stepRule())
 		r.Warnings = append(r.Warnings, runData.Warnings...)
+		if ignoresMarker(runData, options.Step) {
+			r.Warnings = append(r.Warnings, model.Warning{Kind: "step-unused", File: runData.Name, Text: fmt.Sprintf(
+				"nothing here is named %q, so -step has no effect on this run", options.Step)})
+		}
 		if digest := runData.Digest; digest != nil {
 			r.Devices, r.Backends = union(r.Devices, digest.Devices...), union(r.Backends, digest.Backends...)
 			if digest.Warmup != options.Warmup {

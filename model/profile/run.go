@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
 )
 
 // A Run is one process, divided into steps.
@@ -17,10 +18,13 @@ type Run struct {
 	StepOf []int32
 	// Totals and Steady are the run's part of the revision's figures.
 	Totals, Steady Figures
+	// Timeline is nil for a run without a trace.
+	Timeline *timeline.Timeline
 
 	stepCount int
 	summary   runSummary
 	graphs    []graphRun
+	scopes    []scopeRun
 	// counted and used count the steps that the mean and the median cover.
 	counted, used int
 }
@@ -93,6 +97,10 @@ func analyseRun(data *model.Run, options Options) (*Run, error) {
 		}
 		r.summariseRecords(slots)
 	}
+	r.summariseDeclared(slots)
+	if data.Trace != nil {
+		r.summariseScopes()
+	}
 	r.Totals, r.Steady = r.summary.totals, r.summary.steady
 	return r, nil
 }
@@ -121,7 +129,8 @@ func (r *Run) layOutTasks() (slots []int) {
 func (r *Run) divideIntoSteps(marker string) {
 	records := r.Data.Records
 	apart := int32(-1)
-	if len(r.Data.Spans) > 0 && len(r.Data.Graphs) > 1 {
+	if len(r.Data.Graphs) == 2 && slices.Contains(r.Data.Graphs, model.StepGraph) {
+		// These are the graphs of a trace, also where it comes back from metrics.csv.
 		apart = int32(slices.Index(r.Data.Graphs, model.SetUpGraph))
 	}
 	sequence := make([]int32, 0, len(records))

@@ -68,6 +68,41 @@ type Revision struct {
 	// Memory is null without a bytecode log.
 	Memory  *Memory  `json:"memory"`
 	Signals []Signal `json:"signals"`
+	// Measures declares the keys of the figures that are not built in.
+	Measures []Measure `json:"measures"`
+	// StepRule says how the steps of its traces were found. It and the next two are null without a trace.
+	StepRule  *string    `json:"step_rule"`
+	Timelines []Timeline `json:"timelines"`
+	Scopes    []Scope    `json:"scopes"`
+}
+
+// A Measure describes a key of a revision's figures.
+type Measure struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Unit  string `json:"unit"`
+	// Better is "lower" or "higher", and Combine "sum", "mean" or "max".
+	Better  string `json:"better"`
+	Combine string `json:"combine"`
+}
+
+// A Timeline is what one device of one run and rank did over its whole trace.
+type Timeline struct {
+	// Run counts from 1.
+	Run    int     `json:"run"`
+	Rank   *int    `json:"rank"`
+	Device *string `json:"device"`
+	// SpanNS runs from the device's first work to its last.
+	SpanNS                 Number `json:"span_ns"`
+	BusyNS                 Number `json:"busy_ns"`
+	ExposedCommunicationNS Number `json:"exposed_communication_ns"`
+}
+
+// A Scope is an operator, range, module or function, with the work launched under it.
+type Scope struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	Figures
 }
 
 // A Graph is one task graph of a revision.

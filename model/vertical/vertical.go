@@ -31,7 +31,7 @@ type Analysis struct {
 func (a *Analysis) Of(revision *profile.Revision) *Revision {
 	if a != nil {
 		for _, r := range a.Revisions {
-			if r.Profile == revision {
+			if r.Profile.SameRuns(revision) {
 				return r
 			}
 		}

@@ -37,40 +37,46 @@ const (
 	wait
 	// deviceWork is a kernel or a copy, as its name tells.
 	deviceWork
-	annotation
-	deviceAnnotation
 	// graphPass is one execution of a task graph, in the traces that `pulsereport run` writes.
 	graphPass
+	annotation
+	deviceAnnotation
 	// call is the host asking for a command.
 	call
-	hostWork
+	operator
+	function
+	// bookkeeping is the profiler's own, and is not kept.
+	bookkeeping
 )
+
+func (r role) isWork() bool { return kernel <= r && r <= deviceWork }
 
 var categories = map[string]role{
 	"kernel": kernel, "gpu_kernel": kernel, "cuda_kernel": kernel, "concurrent_kernel": kernel,
 	"gpu_memcpy": transfer, "memcpy": transfer, "copy": transfer, "transfer": transfer,
 	"copy_in": transfer, "copy_out": transfer, "copy-in": transfer, "copy-out": transfer,
 	"gpu_memset": fill, "memset": fill, "cuda_sync": wait, "sync": wait, "gpu_op": deviceWork, "gpu": deviceWork,
-	"user_annotation": annotation, "annotation": annotation, "nvtx": annotation, "step": annotation, "gpu_user_annotation": deviceAnnotation,
-	"graph": graphPass, "compile": hostWork, "dispatch": hostWork,
+	"user_annotation": annotation, "annotation": annotation, "nvtx": annotation, "step": annotation,
+	"gpu_user_annotation": deviceAnnotation, "graph": graphPass, "compile": bookkeeping, "dispatch": bookkeeping,
 	"cuda_runtime": call, "cuda_driver": call, "runtime": call, "xpu_runtime": call, "xpu_driver": call,
-	"cpu_op": hostWork, "operator": hostWork, "python_function": hostWork, "cpu_instant_event": hostWork, "overhead": hostWork, "trace": hostWork,
+	"cpu_op": operator, "operator": operator, "python_function": function,
+	"cpu_instant_event": bookkeeping, "overhead": bookkeeping, "trace": bookkeeping,
 }
 
-// A slice is an event with a start and an end.
+// A slice is an event with a start and an end, whose place in the trace is not yet known.
 type slice struct {
-	commands.Command
-	thread      *track
-	correlation int64
-	role        role
+	commands.Event
+	thread *track
+	role   role
 }
 
 // A track is a thread of the trace, which for a device is a stream.
 type track struct {
 	process, thread, name string
-	// device and stream are what its events say in their arguments.
+	// device and stream are what its work says in its arguments.
 	device, stream string
-	open           []slice
+	// lanes are its places in the trace as a thread and as a stream, plus one.
+	lanes [2]int32
 }
 
 type reader struct {
@@ -83,28 +89,43 @@ type reader struct {
 	threads   map[string]*track
 	processes map[string]string
 	devices   map[string]string
-	// issued is the time of the host's call for each correlation.
-	issued map[int64]int64
+	// latest is the track of the last event, which the next mostly shares.
+	latest *track
+
 	// work is what ran on a device by its category; unsorted has no category that tells.
 	work, unsorted, passes []slice
-	lists, hosted          int
-	key                    []byte
+	// halves are the events that only begin or end, by what pairs them.
+	halves map[string][]half
+	flows  map[string]*flow
+	// hosted counts the events whose category says that they are the host's.
+	lists, hosted int
+	// standIns is set if the kernels are only assumed to be such.
+	standIns bool
+	key      []byte
 }
 
 // Read gives a run with one execution for each step. Step is the user's choice of marker, if any.
 func Read(source *text.Source, step string) (*model.Run, error) {
 	r := &reader{
-		json: jsonstream.New(source.Stream()), trace: commands.New(source.Name, format), step: step, roles: map[string]role{},
-		threads: map[string]*track{}, processes: map[string]string{}, devices: map[string]string{}, issued: map[int64]int64{},
+		json: jsonstream.New(source.Stream()), trace: commands.New(source.Name, format), step: step,
+		roles: map[string]role{}, threads: map[string]*track{}, processes: map[string]string{}, devices: map[string]string{},
+		halves: map[string][]half{}, flows: map[string]*flow{},
 	}
 	if err := r.json.Each(r.trace.Run, shape, r.readValue); err != nil {
 		return nil, err
 	}
-	r.warnOfOpenSlices()
+	r.pairHalves()
 	r.markPasses()
-	r.addCommands()
-	run, err := r.trace.Finish(format, r.json.Line(), step)
-	if err != nil || len(r.trace.Commands) > 0 {
+	uncategorised := r.addCommands()
+	r.describeLanes()
+	r.trace.Copies = r.trace.Work > 0 && !r.standIns
+	trace := r.trace.Settle()
+	r.linkBackward(trace)
+	if uncategorised {
+		hideRuntimes(trace)
+	}
+	run, err := r.trace.Derive(format, r.json.Line(), step)
+	if err != nil || r.trace.Work > 0 {
 		return run, err
 	}
 	const cause = "the trace holds no GPU kernels or copies"

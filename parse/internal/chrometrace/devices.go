@@ -6,43 +6,43 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
 	"github.com/pulsereport/pulsereport/parse/internal/commands"
 )
 
 var (
-	// deviceProcess matches how TensorFlow, JAX and rocprof name a GPU, and the last its copy engines.
-	deviceProcess = regexp.MustCompile(`(?i)^(?:/device:GPU:(\d+)(?:/stream:\d+.*|/memcpy.*| .*)?|GPU ?(\d+)|COPY)$`)
+	// deviceProcess matches how TensorFlow, JAX, PyTorch's first profiler and rocprof name a GPU, and the last its copy engines.
+	deviceProcess = regexp.MustCompile(`(?i)^(?:/(?:device:)?GPU:(\d+)(?:/stream:.*|/memcpy.*| .*)?|GPU ?(\d+)|COPY|CUDA functions)$`)
+	// operatorProcess matches the processes in which TensorFlow 1 and that profiler have the host's operators.
+	operatorProcess = regexp.MustCompile(`^(?:/job:|CPU functions$)`)
 	// derivedThread matches the rows in which TensorFlow and JAX repeat the kernels by operator or scope.
 	derivedThread = regexp.MustCompile(`(?i)^(?:steps|xla |tensorflow |framework |source|launch stats)`)
 )
 
 // addCommands passes on the device's work, which categories tell, or else the names of processes.
-func (r *reader) addCommands() {
+// It reports whether the host's events had to be told by their names.
+func (r *reader) addCommands() (uncategorised bool) {
 	if len(r.work) == 0 {
 		r.sortByProcess()
+		uncategorised = len(r.work) > 0
 	}
 	if len(r.work) == 0 && r.hosted == 0 {
 		r.sortByNesting()
 	}
 	r.sortByCompany()
 	for _, s := range r.unsorted {
-		r.mark(s, false)
+		if s.Detail = model.None; uncategorised {
+			r.nameHostEvent(&s)
+		}
+		r.add(s, false)
 	}
-	lanes := map[*track]int32{}
-	r.trace.Commands = make([]commands.Command, 0, len(r.work))
 	for _, s := range r.work {
-		lane, known := lanes[s.thread]
-		if !known {
-			lane = r.trace.Lanes.Index(r.laneOf(s.thread))
-			lanes[s.thread] = lane
-		}
-		s.Lane, s.Kind = lane, r.kindOf(s)
-		if s.Issued, known = r.issued[s.correlation]; !known {
-			s.Issued = s.Start
-		}
-		r.trace.Add(s.Command)
+		s.Kind = r.kindOf(&s)
+		r.add(s, true)
 	}
-	r.work, r.unsorted, r.issued = nil, nil, nil
+	r.work, r.unsorted = nil, nil
+	return uncategorised
 }
 
 // markPasses makes a step of each round of graphs. It starts with the user's marker,
@@ -63,19 +63,24 @@ func (r *reader) markPasses() {
 			marker = pass.Name
 		}
 	}
-	first := len(r.trace.Marks)
+	var rounds []slice
 	for _, pass := range r.passes {
 		r.hosted++
 		if pass.Name == marker {
-			pass.Name = r.trace.Name(name)
-			r.mark(pass, false)
-		} else if last := len(r.trace.Marks) - 1; last >= first {
-			r.trace.Marks[last].End = max(r.trace.Marks[last].End, pass.Start+pass.Duration)
+			pass.Name, pass.Kind = r.trace.Name(name), model.RangeEvent
+			rounds = append(rounds, pass)
+		} else if last := len(rounds) - 1; last >= 0 {
+			rounds[last].Length = max(rounds[last].Length, pass.End()-rounds[last].Start)
 		}
+	}
+	for _, round := range rounds {
+		r.add(round, false)
 	}
 }
 
-func (r *reader) kindOf(s slice) commands.Kind {
+// kindOf takes the slice for work, and so gives it its whole name.
+func (r *reader) kindOf(s *slice) commands.Kind {
+	r.rejoin(s)
 	switch s.role {
 	case transfer:
 		return s.Kind
@@ -89,33 +94,69 @@ func (r *reader) kindOf(s slice) commands.Kind {
 
 func (r *reader) processName(t *track) string { return cmp.Or(r.processes[t.process], t.process) }
 
+// A place is what the names of a track say of its events.
+type place struct {
+	device, derived bool
+	// copies is set for a row of copies alone, and all for the row in which TensorFlow 1 repeats every stream.
+	copies, all bool
+	id          string
+}
+
+func (r *reader) placeOf(t *track) place {
+	process := r.processName(t)
+	match := deviceProcess.FindStringSubmatch(process)
+	if match == nil {
+		return place{}
+	}
+	return place{
+		device: true, derived: derivedThread.MatchString(t.name), id: match[1] + match[2],
+		copies: process == "COPY" || strings.Contains(process, "/memcpy"), all: strings.Contains(process, "/stream:all"),
+	}
+}
+
 func (r *reader) sortByProcess() {
-	type verdict struct{ device, derived bool }
-	verdicts := map[*track]verdict{}
+	places := map[*track]place{}
 	for _, t := range r.threads {
-		verdicts[t] = verdict{deviceProcess.MatchString(r.processName(t)), derivedThread.MatchString(t.name)}
+		places[t] = r.placeOf(t)
+	}
+	// TensorFlow 1 lists a copy on its stream too, and only the row of copies tells it from a kernel.
+	type command struct {
+		device        string
+		start, length int64
+		name, number  int32
+	}
+	copies, hasStreams := map[command]bool{}, map[string]bool{}
+	for _, s := range r.unsorted {
+		if p := places[s.thread]; p.copies {
+			copies[command{p.id, s.Start, s.Length, s.Name, s.Number}] = true
+		} else if p.device && !p.all {
+			hasStreams[p.id] = true
+		}
 	}
 	r.unsorted = slices.DeleteFunc(r.unsorted, func(s slice) bool {
-		v := verdicts[s.thread]
+		p := places[s.thread]
 		switch {
-		case v.device && v.derived:
-			if s.thread.name == "Steps" {
-				s.Name = r.trace.Name("step")
+		case !p.device:
+		case p.derived:
+			if s.Detail = model.None; s.thread.name == "Steps" {
+				s.Name, s.Number = r.trace.Name("step"), model.None
 			}
-			r.mark(s, true)
-		case v.device:
-			if r.processName(s.thread) == "COPY" {
-				s.role, s.Kind = transfer, commands.Direction(r.trace.Names.All[s.Name])
-			}
+			r.add(s, true)
+		case p.copies:
+			s.role, s.Kind = transfer, commands.Direction(r.wholeName(&s))
+			r.work = append(r.work, s)
+		case p.all && hasStreams[p.id] || copies[command{p.id, s.Start, s.Length, s.Name, s.Number}]:
+			r.trace.Recognise("repeats of other rows", int(s.Line), int(s.Line))
+		default:
 			r.work = append(r.work, s)
 		}
-		return v.device
+		return p.device
 	})
 }
 
 // sortByCompany serves a trace whose copies have a known category and whose kernels have not: they are what else runs on the copies' streams.
 func (r *reader) sortByCompany() {
-	if slices.ContainsFunc(r.work, func(s slice) bool { return r.kindOf(s) == commands.Kernel }) {
+	if slices.ContainsFunc(r.work, func(s slice) bool { return r.kindOf(&s) == commands.Kernel }) {
 		return
 	}
 	streams := map[*track]bool{}
@@ -124,15 +165,14 @@ func (r *reader) sortByCompany() {
 	}
 	before := len(r.work)
 	r.unsorted = slices.DeleteFunc(r.unsorted, func(s slice) bool {
-		name := r.trace.Names.All[s.Name]
-		isWork := streams[s.thread] && !commands.StepName.MatchString(name) && !commands.Marks(name, r.step)
+		isWork := streams[s.thread] && !s.MarksStep && !timeline.IsStepName(r.trace.Names.All[s.Name], r.step)
 		if isWork {
 			r.work = append(r.work, s)
 		}
 		return isWork
 	})
 	if len(r.work) > before {
-		r.trace.Run.Warn("assumed-kernels", r.work[before].Line, `no event has the category "kernel", so the other events on the copies' streams are read as kernels`)
+		r.trace.Run.Warn("assumed-kernels", int(r.work[before].Line), `no event has the category "kernel", so the other events on the copies' streams are read as kernels`)
 	}
 }
 
@@ -140,56 +180,30 @@ func (r *reader) sortByCompany() {
 // become the tasks, so that no time counts twice; the others are annotations.
 func (r *reader) sortByNesting() {
 	slices.SortStableFunc(r.unsorted, func(a, b slice) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Duration, a.Duration))
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Length, a.Length))
 	})
 	encloses, previous := make([]bool, len(r.unsorted)), map[*track]int{}
 	for i, s := range r.unsorted {
 		if at, seen := previous[s.thread]; seen {
-			end := r.unsorted[at].Start + r.unsorted[at].Duration
-			encloses[at] = s.Start < end && s.Start+s.Duration <= end
+			end := r.unsorted[at].Start + r.unsorted[at].Length
+			encloses[at] = s.Start < end && s.Start+s.Length <= end
 		}
 		previous[s.thread] = i
 	}
 	marksSteps := make([]bool, len(r.trace.Names.All))
 	for i, name := range r.trace.Names.All {
-		marksSteps[i] = commands.StepName.MatchString(name)
+		marksSteps[i] = timeline.IsStepName(name, "")
 	}
 	var outer []slice
 	for i, s := range r.unsorted {
-		if encloses[i] || marksSteps[s.Name] {
+		if encloses[i] || marksSteps[s.Name] || s.MarksStep {
 			outer = append(outer, s)
 		} else {
 			r.work = append(r.work, s)
 		}
 	}
 	if r.unsorted = outer; len(r.work) > 0 {
+		r.standIns = true
 		r.trace.Run.Warn("no-device-work", 0, `no event is marked as GPU work, so the innermost events of every thread stand in for kernels; give real ones the category "kernel"`)
 	}
-}
-
-func (r *reader) laneOf(t *track) commands.Lane {
-	process := r.processName(t)
-	id := t.device
-	if match := deviceProcess.FindStringSubmatch(process); id == "" && match != nil {
-		id = match[1] + match[2]
-	}
-	lane := commands.Lane{Name: t.name, DeviceID: id, Device: r.devices[cmp.Or(id, t.process)]}
-	switch {
-	case t.stream != "":
-		lane.Name = "stream " + t.stream
-	case lane.Name == "" && strings.Trim(t.thread, "0123456789") == "":
-		lane.Name = strings.TrimSpace("thread " + t.thread)
-	case lane.Name == "":
-		lane.Name = t.thread
-	}
-	switch {
-	case id != "":
-		lane.Name = "GPU " + id + " " + lane.Name
-	case r.processes[t.process] != "":
-		lane.Name = process + " " + lane.Name
-	case process != "" && process != "0" && process != "1":
-		lane.Name = "process " + process + " " + lane.Name
-	}
-	lane.Name = strings.ToValidUTF8(lane.Name, "\ufffd")
-	return lane
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
@@ -19,6 +20,7 @@ const (
 	thread
 	timestamp
 	duration
+	identity
 	argName
 	argDevice
 	argStream
@@ -26,6 +28,12 @@ const (
 	argBytes
 	argBegin
 	argEnd
+	argStep
+	argShapes
+	argTypes
+	argOperator
+	argCompiledModule
+	argCompiledOperator
 	fieldCount
 )
 
@@ -58,6 +66,8 @@ func fieldOf(key []byte) int {
 		return timestamp
 	case "dur":
 		return duration
+	case "id":
+		return identity
 	}
 	return -1
 }
@@ -78,6 +88,18 @@ func argumentOf(key []byte) int {
 		return argBegin
 	case "EndNs":
 		return argEnd
+	case "step_num":
+		return argStep
+	case "Input Dims", "Input dims":
+		return argShapes
+	case "Input type":
+		return argTypes
+	case "tf_op":
+		return argOperator
+	case "hlo_module":
+		return argCompiledModule
+	case "hlo_op":
+		return argCompiledOperator
 	}
 	return -1
 }
@@ -114,6 +136,8 @@ func (r *reader) readMember(key []byte) error {
 		return r.json.Array(r.readValue)
 	case "deviceProperties":
 		return r.json.Array(r.readDevice)
+	case "distributedInfo":
+		return r.json.Object(r.readRank)
 	case "baseTimeNanoseconds":
 		var base string
 		err := r.json.Text(&base)
@@ -127,7 +151,25 @@ func (r *reader) readField(field int) (err error) {
 	if field < 0 {
 		return r.json.Skip()
 	}
+	if field == argShapes || field == argTypes {
+		r.event.fields[field], err = r.json.Raw(r.event.fields[field][:0])
+		return err
+	}
 	r.event.fields[field], err = r.json.Scalar(r.event.fields[field][:0])
+	return err
+}
+
+func (r *reader) readRank(key []byte) error {
+	isRank, isSize := string(key) == "rank", string(key) == "world_size"
+	var written string
+	err := r.json.Text(&written)
+	switch number, notNumber := strconv.Atoi(written); {
+	case notNumber != nil || number < 0:
+	case isRank:
+		r.trace.Ranks[0] = number
+	case isSize:
+		r.trace.WorldSize = number
+	}
 	return err
 }
 

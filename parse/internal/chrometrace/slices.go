@@ -3,11 +3,9 @@ package chrometrace
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/commands"
 	"github.com/pulsereport/pulsereport/parse/internal/series"
 )
@@ -16,12 +14,15 @@ func (r *reader) take(e *event) error {
 	switch string(e.fields[phase]) {
 	case "X":
 		return r.takeComplete(e)
-	case "B":
-		s, err := r.begin(e, r.roleOf(e))
-		r.trackOf(e).open = append(r.trackOf(e).open, s)
-		return err
-	case "E":
-		return r.takeEnd(e)
+	case "B", "E":
+		return r.takeHalf(e)
+	case "b", "e":
+		// Browsers use these by the thousand for what is neither work nor a step.
+		if as := r.roleOf(e); as.isWork() || as == annotation {
+			return r.takeHalf(e)
+		}
+	case "s", "f":
+		r.takeFlow(e)
 	case "M":
 		r.takeMetadata(e)
 	}
@@ -41,13 +42,15 @@ func (r *reader) roleOf(e *event) role {
 }
 
 func (r *reader) trackOf(e *event) *track {
-	r.key = append(append(append(r.key[:0], e.fields[process]...), 0), e.fields[thread]...)
-	t := r.threads[string(r.key)]
-	if t == nil {
-		t = &track{process: string(e.fields[process]), thread: string(e.fields[thread])}
-		r.threads[string(r.key)] = t
+	if t := r.latest; t != nil && t.process == string(e.fields[process]) && t.thread == string(e.fields[thread]) {
+		return t
 	}
-	return t
+	r.key = append(append(append(r.key[:0], e.fields[process]...), 0), e.fields[thread]...)
+	if r.latest = r.threads[string(r.key)]; r.latest == nil {
+		r.latest = &track{process: string(e.fields[process]), thread: string(e.fields[thread])}
+		r.threads[string(r.key)] = r.latest
+	}
+	return r.latest
 }
 
 func (r *reader) takeMetadata(e *event) {
@@ -59,119 +62,93 @@ func (r *reader) takeMetadata(e *event) {
 	}
 }
 
-// begin starts a slice. Only the names that can become tasks or steps are kept.
-func (r *reader) begin(e *event, as role) (s slice, err error) {
-	s = slice{Command: commands.Command{Line: e.line, Bytes: model.Missing(), Name: -1}, thread: r.trackOf(e), role: as, correlation: -1}
+// begin starts a slice.
+func (r *reader) begin(e *event) (s slice, err error) {
+	s = slice{Event: commands.NewEvent(e.line), thread: r.trackOf(e), role: r.roleOf(e)}
 	if s.Start, err = e.nanoseconds(timestamp, "ts"); err != nil {
-		s.role = hostWork
 		return s, err
 	}
-	if as != call && as != hostWork && as != annotation && as != deviceAnnotation || r.mayMarkSteps(e.fields[name], as) {
-		s.Name = r.trace.Name(string(e.fields[name]))
-	}
-	if as == transfer {
-		s.Kind = commands.Direction(string(e.fields[category]) + " " + string(e.fields[name]))
-	}
-	s.readArguments(e)
+	r.name(&s, e)
+	r.readArguments(&s, e)
 	return s, nil
 }
 
-func (r *reader) mayMarkSteps(name []byte, as role) bool {
-	if as == call || as == hostWork {
-		// Older versions of PyTorch file their steps under operators.
-		return commands.Marks(string(name), r.step) || commands.Marks(string(name), "ProfilerStep")
-	}
-	return commands.Marks(string(name), r.step) || commands.StepName.Match(name)
-}
-
-func (s *slice) readArguments(e *event) {
-	if written := e.fields[argCorrelation]; len(written) > 0 {
+func (r *reader) readArguments(s *slice, e *event) {
+	if written := e.fields[argCorrelation]; len(written) > 0 && s.role <= call && s.role != annotation && s.role != deviceAnnotation {
 		if id, err := strconv.ParseInt(string(written), 10, 64); err == nil {
-			s.correlation = id
+			s.Link = r.trace.Correlation(0, id)
 		}
+	}
+	if s.role != unknown && !s.role.isWork() {
+		return
 	}
 	if written := e.fields[argBytes]; len(written) > 0 {
 		// TensorFlow writes "kind_src:pinned size:64 dest:0".
 		if _, rest, found := bytes.Cut(written, []byte("size:")); found {
+			s.Memory = commands.MemoryOf(string(written))
 			written, _, _ = bytes.Cut(rest, []byte(" "))
 		}
 		if size, err := strconv.ParseFloat(string(written), 64); err == nil {
-			s.Bytes = size
+			r.trace.SetBytes(&s.Event, size)
 		}
 	}
-	if t := s.thread; t.device == "" && t.stream == "" && s.role != call {
-		t.device, t.stream = string(e.fields[argDevice]), string(e.fields[argStream])
+	if t := s.thread; s.role != wait {
+		if t.device == "" {
+			t.device = string(e.fields[argDevice])
+		}
+		if t.stream == "" {
+			t.stream = string(e.fields[argStream])
+		}
 	}
 }
 
 func (r *reader) takeComplete(e *event) error {
-	s, err := r.begin(e, r.roleOf(e))
+	s, err := r.begin(e)
 	if err != nil {
 		return err
 	}
-	if s.Duration, err = e.nanoseconds(duration, "dur"); err != nil && s.Name >= 0 {
+	// Python's tracer leaves the length out of a function that is still running at the end.
+	if s.Length, err = e.nanoseconds(duration, "dur"); err != nil && s.role < call {
 		return err
 	}
 	// rocprof rounds to microseconds, and gives the exact times as arguments.
 	if len(e.fields[argBegin]) > 0 {
 		begin, beginOK := series.Nanoseconds(string(e.fields[argBegin]), 1)
 		if end, endOK := series.Nanoseconds(string(e.fields[argEnd]), 1); beginOK && endOK {
-			s.Start, s.Duration = s.Start+begin%1000, end-begin
+			s.Start, s.Length = s.Start+begin%1000, end-begin
 		}
 	}
 	r.finish(s)
 	return nil
 }
 
-func (r *reader) takeEnd(e *event) error {
-	t := r.trackOf(e)
-	if len(t.open) == 0 {
-		return fmt.Errorf("%s ends without having begun", e.describe())
-	}
-	s := t.open[len(t.open)-1]
-	t.open = t.open[:len(t.open)-1]
-	end, err := e.nanoseconds(timestamp, "ts")
-	if err == nil {
-		s.Duration = end - s.Start
-		s.readArguments(e)
-		r.finish(s)
-	}
-	return err
-}
-
 func (r *reader) finish(s slice) {
-	switch s.role {
-	case unknown:
+	switch {
+	case s.role == unknown:
 		r.unsorted = append(r.unsorted, s)
-	case graphPass:
+	case s.role == graphPass:
 		r.passes = append(r.passes, s)
-	case kernel, transfer, fill, wait, deviceWork:
+	case s.role.isWork():
 		r.work = append(r.work, s)
-	default:
-		if s.role == call && s.correlation >= 0 {
-			r.issued[s.correlation] = s.Start
-		}
+	case s.role == bookkeeping:
 		r.hosted++
-		r.mark(s, s.role == deviceAnnotation)
+		r.trace.Recognise("other events", int(s.Line), int(s.Line))
+	default:
+		r.hosted++
+		r.add(s, s.role == deviceAnnotation)
 	}
 }
 
-// mark keeps a slice that is no command as an annotation, if its name was kept.
-func (r *reader) mark(s slice, onDevice bool) {
-	r.trace.Recognise("host events and annotations, which are not kernels", s.Line, s.Line)
-	if s.Name >= 0 && s.Duration >= 0 {
-		r.trace.Marks = append(r.trace.Marks, commands.Mark{Start: s.Start, End: s.Start + s.Duration, Line: s.Line, Name: s.Name, OnDevice: onDevice})
+// add passes a slice on to the trace. Its lane is described once the whole file has been read.
+func (r *reader) add(s slice, onDevice bool) {
+	lane := &s.thread.lanes[0]
+	if onDevice {
+		lane = &s.thread.lanes[1]
 	}
-}
-
-func (r *reader) warnOfOpenSlices() {
-	count, line := 0, 0
-	for _, t := range r.threads {
-		if count += len(t.open); len(t.open) > 0 && (line == 0 || t.open[0].Line < line) {
-			line = t.open[0].Line
-		}
+	if *lane == 0 {
+		r.trace.Lanes.All = append(r.trace.Lanes.All, commands.Lane{})
+		*lane = int32(len(r.trace.Lanes.All))
 	}
-	if count > 0 {
-		r.trace.Run.Warn(model.DamagedRecord, line, "events that begin but never end are left out: %d, from here on", count)
-	}
+	s.Lane = *lane - 1
+	r.trace.Add(s.Event)
 }

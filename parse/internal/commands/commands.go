@@ -1,12 +1,12 @@
-// Package commands turns what GPU profilers record, a list of kernels and copies
-// with their times, into the model's steps and spans.
+// Package commands is what the readers of GPU profilers share for filling a trace: the tables of names and
+// lanes, the checks of each event, and the order and links that the model's trace has.
 package commands
 
 import (
-	"cmp"
+	"bytes"
 	"math"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -14,89 +14,23 @@ import (
 	"github.com/pulsereport/pulsereport/parse/internal/series"
 )
 
-// stepGraph is the graph of every trace, so that revisions match.
-const stepGraph = "step"
+// An Event is one of a trace while it is read: its Link holds the number that [Trace.Correlation] gave.
+type Event = model.TraceEvent
 
-// Kind is what a command does.
-type Kind uint8
-
-// The kinds of command.
-const (
-	Kernel Kind = iota
-	CopyIn
-	CopyOut
-	// DeviceCopy stays on the devices, or has no known direction.
-	DeviceCopy
-	Fill
-	// Wait is synchronisation, which does no work.
-	Wait
-)
-
-// Plural names the kind in the account of a file.
-func (k Kind) Plural() string {
-	return [...]string{"kernel launches", "copies in", "copies out", "other copies", "memory fills", "waits, which are not kernels"}[k]
-}
-
-var (
-	// copyName leaves alone a kernel whose name only starts like a copy's, such as memcpy_h2d_kernel.
-	copyName = regexp.MustCompile(`^(?:\[CUDA (?:Unified Memory )?(?i:memcpy)|Memcpy(?:$| )|clEnqueue(?:Read|Write)Buffer$|(?i:(?:mem(?:ory)?_?)?(?:cpy|copy)?_?(?:[hdpa](?:to|2)[hdpa]|(?:host|device)_?to_?(?:host|device)))$)`)
-	inward   = regexp.MustCompile(`(?i)h(?:to|2)[da]|host[ _-]?to[ _-]?(?:device|array)|(?:^|[^a-z])(?:copy[ _-]?in|upload|(?:clenqueue)?write)`)
-	outward  = regexp.MustCompile(`(?i)[da](?:to|2)h|(?:device|array)[ _-]?to[ _-]?host|(?:^|[^a-z])(?:copy[ _-]?out|download|(?:clenqueue)?read)`)
-	fillName = regexp.MustCompile(`^(?:\[CUDA (?i:memset).*|Memset(?: \(.*|\.\d+)?|FillBuffer)$`)
-	waitName = regexp.MustCompile(`(?i)^(?:<(?:barrier|marker)[^>]*>|(?:stream|event|context) sync|stream wait event|\[cuda sync.*|(?:cuda|cu|hip)(?:device|stream|event|ctx|thread)synchronize|clfinish|clwaitforevents)$`)
-)
-
-// KindOf tells the kind of a command from the name that profilers give it.
-func KindOf(name string) Kind {
-	switch {
-	case len(name) > 100:
-	case copyName.MatchString(name):
-		return Direction(name)
-	case fillName.MatchString(name):
-		return Fill
-	case waitName.MatchString(name):
-		return Wait
+// NewEvent gives an event of which only the line is known.
+func NewEvent(line int) Event {
+	const none = model.None
+	return Event{
+		Bytes: none, Number: none, Detail: none, Parent: none, Link: none, Step: none, Line: int32(min(line, math.MaxInt32)),
 	}
-	return Kernel
 }
 
-// Direction tells the kind of a command that is known to be a copy.
-func Direction(name string) Kind {
-	// The name of a buffer may follow, so the first word that tells decides.
-	switch in, out := inward.FindStringIndex(name), outward.FindStringIndex(name); {
-	case in != nil && (out == nil || in[0] < out[0]):
-		return CopyIn
-	case out != nil:
-		return CopyOut
-	}
-	return DeviceCopy
-}
-
-// A Command is one piece of work on a device. It holds no pointer, so that millions stay cheap.
-type Command struct {
-	// Start and Duration are nanoseconds. Issued is when the host asked for the
-	// command, which decides its step; it is Start where the source does not tell.
-	Start, Duration, Issued int64
-	// Bytes is missing if the source does not tell.
-	Bytes float64
-	Line  int
-	// Name and Lane index the trace's tables.
-	Name, Lane int32
-	Kind       Kind
-}
-
-func (c *Command) end() int64 { return c.Start + c.Duration }
-
-// A Lane is a stream or queue of a device.
-type Lane struct{ Name, Device, DeviceID string }
-
-// A Mark is an annotated stretch of time, which may be a step.
-type Mark struct {
-	Start, End int64
-	Line       int
-	Name       int32
-	// OnDevice is set if the times are those of the device's work, not of the host's calls.
-	OnDevice bool
+// A Lane is a stream or queue of a device, or a thread.
+type Lane struct {
+	Name, Device, DeviceID string
+	// Process tells the processes of one file apart, and orders them.
+	Process int64
+	Host    bool
 }
 
 // A Table numbers distinct things in the order of their first use.
@@ -118,24 +52,35 @@ func (t *Table[T]) Index(thing T) int32 {
 	return index
 }
 
-// A Trace gathers the commands of one file.
+// A Trace gathers the events of one file.
 type Trace struct {
 	*assemble.Builder
-	Commands []Command
-	Marks    []Mark
-	Names    Table[string]
-	Lanes    Table[Lane]
+	Names Table[string]
+	Lanes Table[Lane]
 	// Base is the time of the source's zero since the Unix epoch, if it tells.
 	Base int64
+	// Copies is as in [model.Trace].
+	Copies bool
+	// Ranks has the rank of each process that is known to have one.
+	Ranks     map[int64]int
+	WorldSize int
+	// Work counts the events that keep a device busy.
+	Work int
 
-	kinds     []Kind
-	cells     map[[2]string]int32
-	restarted bool
+	// Events are held in blocks, so that a growing trace is copied only once.
+	blocks       [][]Event
+	correlations map[[2]int64]int32
+	settled      []int32
+	kinds        []Kind
+	cells        map[[2]string]int32
+	restarted    bool
 }
 
 // New starts the trace of a file. Source names the tool that recorded it.
 func New(file, source string) *Trace {
-	return &Trace{Builder: assemble.New(file, source), cells: map[[2]string]int32{}}
+	return &Trace{
+		Builder: assemble.New(file, source), Ranks: map[int64]int{}, cells: map[[2]string]int32{}, correlations: map[[2]int64]int32{},
+	}
 }
 
 // Name gives the index of a name, which may be part of a long line.
@@ -144,6 +89,59 @@ func (t *Trace) Name(name string) int32 {
 		return index
 	}
 	return t.Names.Index(strings.Clone(name))
+}
+
+// NameBytes is like Name, and spares a known name its copy.
+func (t *Trace) NameBytes(name []byte) int32 {
+	if index, known := t.Names.index[string(name)]; known {
+		return index
+	}
+	return t.Names.Index(string(name))
+}
+
+// roomy is the number of names up to which the host's are kept whole. The rest of the limit is left to kernels.
+const roomy = assemble.MaxNames / 2
+
+var digits = regexp.MustCompile(`[0-9]+`)
+
+// HostName is for what a thread does. A program that puts a counter into its names has them blanked once they are many.
+func (t *Trace) HostName(name []byte) int32 {
+	if index, known := t.Names.index[string(name)]; known {
+		return index
+	}
+	if len(t.Names.All) > roomy {
+		name = digits.ReplaceAll(name, []byte("0"))
+	}
+	return t.NameBytes(name)
+}
+
+// NameRange names an annotation, with its last number apart, so that many steps are one name.
+func (t *Trace) NameRange(e *Event, name []byte) {
+	const longestNumber = 9
+	family := bytes.TrimRight(name, "0123456789")
+	if number := name[len(family):]; len(number) == 1 || len(number) > 1 && len(number) <= longestNumber && number[0] != '0' {
+		value, _ := strconv.Atoi(string(number)) // cannot fail: these are few digits
+		name, e.Number = family, int32(value)
+	}
+	e.Name = t.HostName(name)
+}
+
+// Detail gives the index of an event's shapes or path, while there is room for such things.
+func (t *Trace) Detail(detail []byte) int32 {
+	if _, known := t.Names.index[string(detail)]; len(detail) == 0 || !known && len(t.Names.All) > roomy/2 {
+		return model.None
+	}
+	return t.NameBytes(detail)
+}
+
+// Correlation gives the link that a call and its work share, for the number that a process gave them.
+func (t *Trace) Correlation(process, id int64) int32 {
+	link, known := t.correlations[[2]int64{process, id}]
+	if !known {
+		link = int32(len(t.correlations))
+		t.correlations[[2]int64{process, id}] = link
+	}
+	return link
 }
 
 // KindOf is like the function, for a name of the trace.
@@ -168,63 +166,36 @@ func (t *Trace) TooManyNames() bool { return len(t.Names.All)+len(t.Lanes.All) >
 // longest is a week, beyond which a duration is a timer that was never stopped.
 const longest = 7 * 24 * 3600e9
 
-// Add enters a command in the account, and keeps it if it is work with a plausible duration.
-func (t *Trace) Add(command Command) {
-	if command.Duration < 0 || command.Duration > longest {
-		t.Run.Warn(model.BadValue, command.Line, "the duration of %.60q is %d ns, which is negative or over a week; it is left out", t.Names.All[command.Name], command.Duration)
+// SetBytes gives a command a size that may be missing or absurd.
+func (t *Trace) SetBytes(e *Event, size float64) {
+	switch {
+	case size < 0 || size > 1<<53:
+		t.Run.Warn(model.BadValue, int(e.Line), "the size of %.60q is %.17g bytes, which cannot be; it is left out", t.Names.All[e.Name], size)
+	case model.Measured(size):
+		e.Bytes = int64(size)
+	}
+}
+
+// Add enters an event in the account, and keeps it if it has a plausible length.
+func (t *Trace) Add(e Event) {
+	line, plausible := int(e.Line), e.Length >= 0 && e.Length <= longest
+	switch {
+	case !e.Kind.IsWork() && e.Kind != Wait:
+		t.Recognise("host events and annotations, which are not kernels", line, line)
+	case !plausible:
+		t.Run.Warn(model.BadValue, line, "the duration of %.60q is %d ns, which is negative or over a week; it is left out", t.Names.All[e.Name], e.Length)
+	default:
+		t.Recognise(Plural(e.Kind), line, line)
+	}
+	if !plausible || e.Kind == Wait {
 		return
 	}
-	if command.Bytes < 0 || command.Bytes > 1<<53 {
-		t.Run.Warn(model.BadValue, command.Line, "the size of %.60q is %.17g bytes, which cannot be; it is left out", t.Names.All[command.Name], command.Bytes)
-		command.Bytes = model.Missing()
+	if e.Kind.IsWork() {
+		t.Work++
 	}
-	t.Recognise(command.Kind.Plural(), command.Line, command.Line)
-	if command.Kind != Wait {
-		t.Commands = append(t.Commands, command)
+	const smallestBlock, doublings = 64, 9
+	if n := len(t.blocks); n == 0 || len(t.blocks[n-1]) == cap(t.blocks[n-1]) {
+		t.blocks = append(t.blocks, make([]Event, 0, smallestBlock<<min(n, doublings)))
 	}
-}
-
-// Finish divides the trace into steps and returns its run. Step is the user's choice of marker, if any.
-func (t *Trace) Finish(format string, lines int, step string) (*model.Run, error) {
-	slices.SortStableFunc(t.Commands, func(a, b Command) int { return cmp.Compare(a.Start, b.Start) })
-	t.dropStrays()
-	if len(t.Commands)+len(t.Marks) > 0 {
-		steps, outside, err := t.divide(step)
-		if err != nil {
-			return nil, err
-		}
-		newRecorder(t).record(steps, outside)
-	}
-	return t.Builder.Finish(format, lines), t.Err(lines)
-}
-
-// dropStrays leaves out commands that lie over a week from the rest, such as those that
-// the driver gave no timestamp and that therefore start at zero.
-func (t *Trace) dropStrays() {
-	if len(t.Commands) == 0 {
-		return
-	}
-	middle := float64(t.Commands[len(t.Commands)/2].Start)
-	t.Commands = slices.DeleteFunc(t.Commands, func(c Command) bool {
-		stray := math.Abs(float64(c.Start)-middle) > longest
-		if stray {
-			t.Run.Warn(model.BadValue, c.Line, "%.60q starts over a week away from the rest of the trace; it is left out", t.Names.All[c.Name])
-		}
-		return stray
-	})
-}
-
-// setClock chooses time zero. Times that count from boot or from the epoch are too large
-// for a float64 to keep their nanoseconds, so they count from the trace's start instead.
-func (t *Trace) setClock(first int64) (zero int64) {
-	const hour = 3600e9
-	if first > hour || first < 0 {
-		zero = first
-	}
-	if series.SinceEpoch(zero) {
-		t.Run.Clock.Origin = zero
-	} else if series.SinceEpoch(t.Base + zero) {
-		t.Run.Clock.Origin = t.Base + zero
-	}
-	return zero
+	t.blocks[len(t.blocks)-1] = append(t.blocks[len(t.blocks)-1], e)
 }

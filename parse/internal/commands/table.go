@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/series"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
@@ -192,11 +193,11 @@ func (s Statistics) read(table *sheet.Table) (model.Distribution, error) {
 
 func (t *Trace) summarise(name int32, times model.Distribution, line int) {
 	kind := t.KindOf(name)
-	t.Recognise("rows on "+kind.Plural(), line, line)
+	t.Recognise("rows on "+Plural(kind), line, line)
 	if kind == Wait {
 		return
 	}
-	aggregate := model.Aggregate{Graph: t.Graph(stepGraph), Task: model.WholeGraph, Metric: timeMetric(t.Builder, kind), Distribution: times}
+	aggregate := model.Aggregate{Graph: t.Graph(model.StepGraph), Task: model.WholeGraph, Metric: timeline.TimeMetric(t.Run, kind), Distribution: times}
 	if kind == Kernel {
 		aggregate.Task = t.Task(model.Task{Graph: aggregate.Graph, Name: t.Names.All[name]})
 	}

@@ -156,6 +156,12 @@ func (r *Reader) Scalar(to []byte) ([]byte, error) {
 	return to, nil
 }
 
+// Raw appends the next value as it is written.
+func (r *Reader) Raw(to []byte) ([]byte, error) {
+	value, err := r.decoder.ReadValue()
+	return append(to, value...), err
+}
+
 // Text is like Scalar, for a value that is kept.
 func (r *Reader) Text(to *string) (err error) {
 	r.unquoted, err = r.Scalar(r.unquoted[:0])

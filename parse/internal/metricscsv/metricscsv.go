@@ -11,6 +11,7 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/store"
+	"github.com/pulsereport/pulsereport/model/timeline"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
@@ -223,6 +224,12 @@ func (p *partialRecord) addStatistic(name string, value model.Value) {
 }
 
 func (r *reader) finish(run *partialRun) {
+	// The file has no column for how a measure combines, so only those that this release declares are followed.
+	for _, measure := range timeline.Measures() {
+		if slices.ContainsFunc(run.Run.Extra, func(info model.MetricInfo) bool { return info.Name == measure.Name && info.Unit == measure.Unit }) {
+			run.Run.Declare(measure)
+		}
+	}
 	for _, number := range slices.Sorted(maps.Keys(run.records)) {
 		switch record := run.records[number]; {
 		case record.wantsRows > 0 && record.rows != record.wantsRows:

@@ -62,10 +62,10 @@ func Read(source *text.Source, layout sheet.Layout, step string) (*model.Run, er
 
 type traceReader struct {
 	*commands.Trace
-	table                              *sheet.Table
-	start, duration, bytes, throughput commands.Quantity
-	device, stream                     int
-	previous                           int64
+	table                               *sheet.Table
+	start, duration, bytes, throughput  commands.Quantity
+	device, stream, source, destination int
+	previous                            int64
 }
 
 func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Run, error) {
@@ -74,7 +74,9 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 		Trace: commands.New(source.Name, "Nsight Systems"),
 		start: find("Start"), duration: find("Duration"), bytes: find("Bytes"), throughput: find("Throughput"),
 		device: layout.Column("Device"), stream: layout.Column("Strm"),
+		source: layout.Column("SrcMemKd"), destination: layout.Column("DstMemKd"),
 	}
+	r.Copies = true
 	r.table = sheet.Open(source, layout, &r.Account)
 	if err := r.EachRow(r.table, layout.Column("Name"), r.readRow); err != nil {
 		return nil, err
@@ -83,20 +85,23 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 }
 
 func (r *traceReader) readRow(name string) (err error) {
-	c := commands.Command{Line: r.table.Line(), Bytes: model.Missing()}
+	c := commands.NewEvent(r.table.Line())
 	if c.Start, err = r.start.Time(r.table); err != nil {
 		return err
 	}
-	if c.Duration, err = r.duration.Time(r.table); err != nil {
+	if c.Length, err = r.duration.Time(r.table); err != nil {
 		return err
 	}
-	c.Issued, c.Name, c.Lane = c.Start, r.Name(name), r.LaneOf(r.table.Cell(r.device), "stream", r.table.Cell(r.stream))
+	c.Name, c.Lane = r.Name(name), r.LaneOf(r.table.Cell(r.device), "stream", r.table.Cell(r.stream))
 	if c.Kind = r.KindOf(c.Name); c.Kind != commands.Kernel {
-		if c.Bytes, err = r.size(float64(c.Duration)); err != nil {
+		size, err := r.size(float64(c.Length))
+		if err != nil {
 			return err
 		}
+		r.SetBytes(&c, size)
+		c.Memory = commands.MemoryOf(r.table.Cell(r.source) + r.table.Cell(r.destination))
 	}
-	r.NoteRestart(r.table.Repeated() && c.Start < r.previous, c.Line)
+	r.NoteRestart(r.table.Repeated() && c.Start < r.previous, r.table.Line())
 	r.previous = c.Start
 	r.Add(c)
 	return nil

@@ -102,7 +102,7 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 }
 
 func (r *traceReader) readRow(name string) (err error) {
-	c := commands.Command{Line: r.table.Line(), Bytes: model.Missing()}
+	c := commands.NewEvent(r.table.Line())
 	if c.Start, err = r.start.Time(r.table); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (r *traceReader) readRow(name string) (err error) {
 	case c.Start == 0:
 		return fmt.Errorf("%s is 0, so the dispatch was not timed", r.start.Heading)
 	}
-	c.Duration, c.Issued, c.Name, c.Lane = end-c.Start, c.Start, r.Name(name), r.LaneOf(r.table.Cell(r.device), "queue", r.table.Cell(r.queue))
+	c.Length, c.Name, c.Lane = end-c.Start, r.Name(name), r.LaneOf(r.table.Cell(r.device), "queue", r.table.Cell(r.queue))
 	if c.Kind = r.KindOf(c.Name); r.copies {
 		c.Kind = commands.Direction(name)
 	}
@@ -126,7 +126,7 @@ func (r *traceReader) readRow(name string) (err error) {
 		}
 		r.seen[dispatch] = true
 	}
-	r.NoteRestart(r.table.Repeated(), c.Line)
+	r.NoteRestart(r.table.Repeated(), r.table.Line())
 	r.Add(c)
 	return nil
 }

@@ -95,7 +95,9 @@ func lineOf(content []byte, err error) int {
 // A dealer shares a revision's figures out among its runs.
 type dealer struct {
 	digests []*model.Digest
-	err     error
+	// wholes names the measures whose total is no sum, so that each run gets all of it.
+	wholes map[string]bool
+	err    error
 }
 
 func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
@@ -103,11 +105,16 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 	if values := len(stored.RunValues["total_ns"]); stored.Runs < 1 || stored.Runs != values {
 		return nil, fmt.Errorf("it has %d runs, but %d values in run_values.total_ns", stored.Runs, values)
 	}
-	d := &dealer{}
+	d := &dealer{wholes: map[string]bool{}}
 	for run := range stored.Runs {
 		d.digests = append(d.digests, &model.Digest{Steps: int(share(float64(stored.Steps), run, stored.Runs)), Warmup: stored.Warmup, Step: orEmpty(stored.Step), Devices: stored.Devices, Backends: stored.Backends})
 	}
 	names := assemble.New(file, strings.Join(stored.Sources, ", "))
+	for _, m := range stored.Measures {
+		measure := measureOf(m)
+		names.Run.Measures, d.wholes[m.Name] = append(names.Run.Measures, measure), measure.Combine != model.Summed
+	}
+	d.dealTrace(stored)
 	d.deal(model.WholeRun, model.WholeGraph, stored.Figures, stored.Launches)
 	for _, graph := range stored.Graphs {
 		index := names.Graph(graph.Name)
@@ -135,6 +142,13 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 }
 
 func (d *dealer) deal(graph, task int32, figures store.Figures, launches int) {
+	d.eachValue(figures, launches, func(digest *model.Digest, v model.DigestValue) {
+		v.Graph, v.Task = graph, task
+		digest.Values = append(digest.Values, v)
+	})
+}
+
+func (d *dealer) eachValue(figures store.Figures, launches int, give func(*model.Digest, model.DigestValue)) {
 	runs := len(d.digests)
 	for _, key := range slices.Sorted(maps.Keys(figures.RunValues)) {
 		values, total := figures.RunValues[key], model.Missing()
@@ -155,8 +169,12 @@ func (d *dealer) deal(graph, task int32, figures store.Figures, launches int) {
 			return
 		}
 		for run, digest := range d.digests {
-			if v := (model.DigestValue{Graph: graph, Task: task, Key: key, Total: share(total, run, runs), PerStep: float64(values[run])}); model.Measured(model.Add(v.Total, v.PerStep)) {
-				digest.Values = append(digest.Values, v)
+			v := model.DigestValue{Key: key, Total: share(total, run, runs), PerStep: float64(values[run])}
+			if d.wholes[key] {
+				v.Total = total
+			}
+			if model.Measured(model.Add(v.Total, v.PerStep)) {
+				give(digest, v)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 )
 
 const (
@@ -19,16 +20,19 @@ const (
 )
 
 // A Source is one input, decompressed and in UTF-8. Read it in one way only:
-// by lines with Next, or through Stream or Binary.
+// by lines with Next, or through Stream, Binary or File.
 type Source struct {
 	// Name is the input as the user knows it.
 	Name string
+	// Path is the regular file that the input is read from, if any.
+	Path string
 
 	reader   *bufio.Reader
 	unpacked *unpacker
 	head     []byte
 	cleaner  cleaner
 	dirty    bool
+	scratch  string
 
 	number     int
 	raw, line  []byte
@@ -61,8 +65,13 @@ func Open(name string, r io.Reader) (*Source, error) {
 	return s, nil
 }
 
-// Close releases the decompressor.
-func (s *Source) Close() { s.unpacked.release() }
+// Close releases the decompressor, and removes what Scratch and File made.
+func (s *Source) Close() {
+	s.unpacked.release()
+	if s.scratch != "" {
+		_ = os.RemoveAll(s.scratch) // what is left lies among the system's temporary files
+	}
+}
 
 // Head is the cleaned start of the input, for telling its format. Its last line may be partial.
 func (s *Source) Head() []byte { return s.head }

@@ -35,7 +35,7 @@ func comparisonSection(r *view.Report) *page.Section {
 	cards := []*page.Card{
 		v.card(&page.Card{ID: "verdicts", Title: "Verdicts", Wide: true}, false, v.verdicts),
 		v.card(&page.Card{ID: "runs", Title: "Every run", Note: dotsNote}, false, v.metricDots),
-		v.card(&page.Card{ID: "counts", Title: "Launches and bytes", Note: "These do not vary by chance, and need no test."}, false,
+		v.card(&page.Card{ID: "counts", Title: "Other measures", Note: "Launches and bytes do not vary by chance, and need no test."}, false,
 			func(c *compare.Comparison, _ view.Fold, _ int) page.Content { return page.Brief(view.Counts(c)) }),
 		v.card(&page.Card{ID: "by-phase", Title: "What the change comes from: phases", Note: "The parts add up. The residual is what medians leave over."}, false,
 			func(c *compare.Comparison, _ view.Fold, _ int) page.Content { return v.waterfall(c, c.ByPhase()) }),

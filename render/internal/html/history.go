@@ -23,7 +23,7 @@ func historySection(r *view.Report) *page.Section {
 		labels[i] = revision.Label
 	}
 	metrics := &page.Card{ID: "trend", Title: "Trend of a metric", Note: "In one step. Diamonds mark where a lasting change began."}
-	addTrends(metrics, r, labels, r.History.Metrics, page.Control{Key: "trend-metric", Label: "Metric"})
+	addTrends(metrics, r, labels, r.History.Measures(), page.Control{Key: "trend-metric", Label: "Metric"})
 	tasks := &page.Card{ID: "task-trend", Title: "Trend of a task", Note: "Kernel time in one step, followed through renames."}
 	heat := &page.Card{ID: "heat-map", Title: "Tasks × revisions", Wide: true, Note: "Kernel time against the baseline, or against the first revision that has the task. Largest tasks first."}
 	points := &page.Card{ID: "change-points", Title: "Change points", Wide: true, Note: "Where a lasting change of at least the threshold began. Before and after are medians of the stretches between changes."}
@@ -75,7 +75,7 @@ func trendChart(trend *compare.Trend, labels []string, withRuns bool) *page.Char
 		lines[2].Points = append(lines[2].Points, page.Point{X: float64(point.Revision), Y: trend.Values[point.Revision], Note: view.ChangeText(point.Before, point.After)})
 	}
 	lines = slices.DeleteFunc(lines, func(l page.Line) bool { return len(l.Points) == 0 })
-	return page.XY(page.Axis{Names: labels}, page.Axis{Unit: trend.Quantity.Info().Unit}, lines)
+	return page.XY(page.Axis{Names: labels}, page.Axis{Unit: trend.Measure.Unit}, lines)
 }
 
 func heatMap(r *view.Report, labels []string, trends []*compare.Trend, all int) page.Content {

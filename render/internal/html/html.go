@@ -31,6 +31,7 @@ func Write(w io.Writer, r *view.Report) error {
 		historySection(r),
 		findingsSection(r),
 		timeSection(r),
+		scopesSection(r),
 		tasksSection(r),
 		copiesSection(r),
 		memorySection(r),

@@ -3,6 +3,7 @@ package html
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -36,6 +37,9 @@ func overviewSection(r *view.Report) *page.Section {
 	cards := []*page.Card{measured, found, notices(r)}
 	if r.HasProfile() {
 		cards = []*page.Card{stepCard(r), largestCard(r), found, measured, notices(r)}
+		if r.HasTimelines() {
+			cards = slices.Insert(cards, 2, activityCard(r))
+		}
 	} else {
 		measured.Wide, found.Wide = true, true
 	}
@@ -68,7 +72,7 @@ func firstFindings(r *view.Report) *page.Card {
 	card := &page.Card{ID: "first-findings", Title: "Findings, by cost a step"}
 	leading := r.LeadingFindings()
 	for _, f := range leading[:min(shown, len(leading))] {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: f.View, LinkText: "Chart"})
+		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart"})
 	}
 	if len(leading) == 0 {
 		card.Items = []page.Item{{Text: "Nothing that pulsereport looks for costs 1% of a step or, where there are no times, 1 MiB a step."}}
@@ -111,7 +115,7 @@ func notices(r *view.Report) *page.Card {
 func findingsSection(r *view.Report) *page.Section {
 	card := &page.Card{ID: "all-findings", Title: "What costs time, and what to try", Wide: true, Note: "Ranked by cost a step; nothing under 1% is listed. Findings can overlap, so their costs do not add up."}
 	for _, f := range r.FindingsOf(r.Shown...) {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: f.View, LinkText: "Chart"})
+		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: cardOf(f), LinkText: "Chart"})
 	}
 	if card.Items == nil {
 		return nil

@@ -30,7 +30,7 @@ func Write(w io.Writer, r *view.Report) error {
 	}
 	for _, block := range blocks {
 		if block.Title != "" {
-			fmt.Fprintf(&out, "### %s\n\n", block.Title)
+			fmt.Fprintf(&out, "### %s\n\n", escape(block.Title))
 		}
 		writeTable(&out, block.Table)
 	}

@@ -22,9 +22,11 @@ func comparisonOf(c *compare.Comparison) store.Comparison {
 	return store.Comparison{
 		Base: c.Base.Label, New: c.New.Label, Verdict: string(c.Verdict), DecidedBy: c.DecidedBy.Info().Name,
 		Text: c.Explanation(), Threshold: number(c.Threshold), TaskGeoMean: number(c.GeoMean),
-		Metrics: each(stepKeys, func(q profile.Quantity) store.MetricChange {
+		Metrics: append(each(stepKeys, func(q profile.Quantity) store.MetricChange {
 			return store.MetricChange{Name: q.Info().Name, Change: changeOf(&c.Metrics[q].Change)}
-		}),
+		}), each(c.Declared, func(m *compare.MeasureChange) store.MetricChange {
+			return store.MetricChange{Name: m.Measure.Name, Change: changeOf(&m.Change)}
+		})...),
 		Attribution: each(c.ByPhase().Parts, func(p compare.Part) store.Part {
 			return store.Part{Phase: p.Phase, Name: p.Title, DeltaNS: number(p.DeltaNS)}
 		}),
@@ -61,10 +63,10 @@ func changePointsOf(r *view.Report) []store.ChangePoint {
 	if r.History == nil {
 		return points
 	}
-	for _, trend := range slices.Concat(r.History.Metrics, r.History.Tasks) {
+	for _, trend := range slices.Concat(r.History.Measures(), r.History.Tasks) {
 		for _, point := range trend.ChangePoints {
 			points = append(points, store.ChangePoint{
-				Revision: r.Revisions[point.Revision].Label, Metric: trend.Quantity.Info().Name, Graph: orNull(trend.Graph), Task: orNull(trend.Task),
+				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph), Task: orNull(trend.Task),
 				Before: number(point.Before), After: number(point.After),
 			})
 		}

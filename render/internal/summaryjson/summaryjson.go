@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/findings"
@@ -19,12 +20,14 @@ var (
 		profile.Total, profile.Kernel, profile.CopyIn, profile.CopyOut, profile.Dispatch, profile.Compile, profile.CopyInBytes, profile.CopyOutBytes,
 	}
 	stepKeys = append(totalKeys[:len(totalKeys):len(totalKeys)],
-		profile.Copy, profile.Launches, profile.Host, profile.OnDemand, profile.TransferDispatch, profile.Uploaded, profile.Downloaded)
+		profile.Copy, profile.Launches, profile.Host, profile.OnDemand, profile.TransferDispatch, profile.Uploaded, profile.Downloaded,
+		profile.Busy, profile.Idle, profile.ExposedCommunication)
 	taskTotalKeys = []profile.Quantity{profile.Kernel}
 	taskStepKeys  = []profile.Quantity{profile.Kernel, profile.Launches}
+	scopeKeys     = []profile.Quantity{profile.Kernel, profile.Launches, profile.Copy}
 )
 
-// Write renders the summary. Lists are never null.
+// Write renders the summary. Lists are null only where a source cannot give them.
 func Write(w io.Writer, r *view.Report) error {
 	about := map[model.Warning]string{}
 	for _, revision := range r.Revisions {
@@ -81,6 +84,10 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Groups:  each(r.Groups, taskOf),
 		Memory:  cmp.Or(memoryOf(report, r), storedMemory(r)),
 		Signals: append([]store.Signal{}, signalsOf(report, r)...),
+		Measures: each(r.Declared(), func(m model.Measure) store.Measure {
+			return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
+		}),
+		StepRule: orNull(strings.Join(r.StepRules, " or ")), Timelines: timelinesOf(r), Scopes: scopesOf(r),
 	}
 }
 
@@ -97,6 +104,10 @@ func figuresOf(s *profile.Summary, totals, perStep []profile.Quantity) store.Fig
 	}
 	for _, q := range perStep {
 		f.PerStep[q.Info().Name], f.RunValues[q.Info().Name] = number(s.Steady[q]), each(s.Values(q), number)
+	}
+	for _, m := range s.Declared() {
+		series := s.Series(m.Name)
+		f.Totals[m.Name], f.PerStep[m.Name], f.RunValues[m.Name] = number(series.Total), number(series.Steady), each(series.RunValues, number)
 	}
 	return f
 }

@@ -14,10 +14,16 @@ func (r *Report) Blocks() (blocks []Block) {
 		}
 	}
 	add("", r.Facts())
+	add("The device, a step", Activity(r.Shown, Steady))
 	if c := r.Latest(); c != nil && r.HasProfile() {
 		add("Verdicts", Verdicts(c).Without("To settle it"))
 	}
 	add(r.Largest(Steady, Folded))
+	if c := r.Latest(); c != nil {
+		add("Largest scopes of "+c.New.Label+", a step", LargestScopes(c.New))
+	} else {
+		add("Largest scopes, a step", LargestScopes(r.Baseline))
+	}
 	add("Groups", r.Groups().Without("To settle it"))
 	const latestChanges = 8
 	add("Latest change points", r.ChangePoints(Folded).Limit(latestChanges))

@@ -51,22 +51,17 @@ func changeCells(c *compare.Change) []any {
 	return []any{c.Base, c.New, c.Delta(), change}
 }
 
-// Verdicts has the judged metrics of a comparison.
-func Verdicts(c *compare.Comparison) *Table {
-	t := &Table{Columns: slices.Concat([]Column{Name("Metric")}, changeColumns(model.Nanoseconds), []Column{Name("95% interval"), badge("Verdict"), Name("To settle it")})}
-	for _, q := range compare.Judged() {
-		m := &c.Metrics[q]
-		t.Add(slices.Concat([]any{q.Info().Title}, changeCells(&m.Change), []any{m.Interval(), VerdictText(m.Verdict), m.Advice()})...)
-	}
-	return t.WithoutEmpty()
-}
-
-// Counts has the launches and bytes of a step on both sides. They need no test.
+// Counts has the launches and bytes of a step on both sides, and whichever other measures they have.
 func Counts(c *compare.Comparison) *Table {
 	t := &Table{Columns: slices.Concat([]Column{Name("A step"), {Title: "Unit", Unit: UnitName}}, changeColumns(RowUnit))}
 	for _, q := range []profile.Quantity{profile.Launches, profile.CopyInBytes, profile.CopyOutBytes, profile.Uploaded, profile.Downloaded} {
 		if m := &c.Metrics[q]; model.Measured(model.Add(m.Base, m.New)) || q != profile.Uploaded && q != profile.Downloaded {
 			t.Add(slices.Concat([]any{q.Info().Title, string(q.Info().Unit)}, changeCells(&m.Change))...)
+		}
+	}
+	for _, m := range c.Measures()[profile.Busy:] {
+		if model.Add(m.Base, m.New) > 0 {
+			t.Add(slices.Concat([]any{m.Measure.Title, string(m.Measure.Unit)}, changeCells(&m.Change))...)
 		}
 	}
 	return t
@@ -86,17 +81,6 @@ func FormerName(task *compare.TaskChange) string {
 		return task.BaseName
 	}
 	return task.BaseGraph + "." + cmp.Or(task.BaseName, task.Name)
-}
-
-// MatchedTasks has the tasks that both sides have, in the order given.
-func MatchedTasks(tasks []*compare.TaskChange) *Table {
-	t := &Table{Columns: slices.Concat([]Column{Name("Task")}, changeColumns(model.Nanoseconds), []Column{Name("95% interval"), badge("Verdict"), Name("To settle it"), Name("Name in the base")})}
-	for _, task := range tasks {
-		if task.Status == compare.Matched {
-			t.Add(slices.Concat([]any{TaskChangeLabel(task)}, changeCells(&task.Change), []any{task.Interval(), VerdictText(task.Verdict), task.Advice(), ShortName(FormerName(task))})...)
-		}
-	}
-	return t.WithoutEmpty()
 }
 
 // OneSidedTasks has the likely fusions and splits, and the other tasks that only one side has.

@@ -20,7 +20,7 @@ func (f Fold) Trends(history *compare.History) []*compare.Trend {
 // TrendLabel names a metric or a task.
 func TrendLabel(trend *compare.Trend) string {
 	if trend.Graph == "" {
-		return trend.Quantity.Info().Title
+		return trend.Measure.Title
 	}
 	return TaskLabel(trend.Graph, trend.Task)
 }
@@ -40,7 +40,7 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		size float64
 	}
 	var entries []entry
-	for _, trend := range slices.Concat(r.History.Metrics, fold.Trends(r.History)) {
+	for _, trend := range slices.Concat(r.History.Measures(), fold.Trends(r.History)) {
 		for _, point := range trend.ChangePoints {
 			e := entry{trend, point, math.Abs(point.After - point.Before)}
 			if trend.Graph == "" {
@@ -55,7 +55,7 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		if e.Before == 0 {
 			change = ChangeText(e.Before, e.After)
 		}
-		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Quantity.Info().Unit), e.Before, e.After, change)
+		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Measure.Unit), e.Before, e.After, change)
 	}
 	return t
 }

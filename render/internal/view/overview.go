@@ -18,7 +18,10 @@ func (r *Report) Headline() string {
 	}
 	revision := r.Baseline
 	total, kernel := revision.Steady[profile.Total], revision.Steady[profile.Kernel]
-	switch {
+	switch busy := revision.Steady[profile.Busy]; {
+	case total > 0 && model.Measured(busy):
+		return fmt.Sprintf("%s: %s a step, with the device busy for %s of it",
+			revision.Label, model.Nanoseconds.Format(total), model.Share.Format(busy/total))
 	case total > 0 && model.Measured(kernel):
 		return fmt.Sprintf("%s: %s a step, %s of it in kernels", revision.Label, model.Nanoseconds.Format(total), model.Share.Format(kernel/total))
 	case model.Measured(total):
@@ -108,6 +111,9 @@ func LargestTasks(revision *profile.Revision, scope Scope, fold Fold) *Table {
 	all := scope.Of(&revision.Summary)[profile.Kernel]
 	for _, task := range ByKernelTime(revision, scope, fold) {
 		figures := scope.Of(&task.Summary)
+		if figures[profile.Launches] == 0 {
+			continue
+		}
 		t.Add(TaskLabel(task.Graph, task.Name), figures[profile.Launches], figures[profile.Kernel], Known(Fraction(figures[profile.Kernel], all)))
 	}
 	return t

@@ -11,44 +11,11 @@ import (
 )
 
 func comparisonSheet(r *view.Report) *sheet {
-	t := &view.Table{Columns: []view.Column{
-		view.Name("Base revision"), view.Name("New revision"), view.Name("Level"), view.Name("Name"), view.Time("Base"), view.Time("New"),
-		{Title: "Difference", Unit: model.Nanoseconds, Signed: true, Formula: "{New}-{Base}"},
-		{Title: "Change", Unit: model.Change, Signed: true, Formula: "{New}/{Base}-1"},
-		view.Number("Ratio", model.Ratio), view.Number("95% low", model.Ratio), view.Number("95% high", model.Ratio), view.Number("Corrected p", model.Ratio),
-		view.Name("Verdict"), view.Name("Status"), view.Name("Note"),
-	}}
-	for _, c := range slices.Backward(r.Comparisons) {
-		add := func(level, name string, change *compare.Change, status, note string) {
-			t.Add(c.Base.Label, c.New.Label, level, name, change.Base, change.New, change.Delta(), view.Fraction(change.New, change.Base)-1,
-				change.Ratio, change.Low, change.High, change.P, view.VerdictText(change.Verdict), status, note)
-		}
-		for _, m := range c.Metrics {
-			if info := m.Quantity.Info(); info.Unit == model.Nanoseconds && m.Compared() {
-				add("step", info.Title, &m.Change, "", m.Advice())
-			}
-		}
-		for i, tasks := range [][]*compare.TaskChange{c.Groups, c.Families, c.Tasks} {
-			for _, task := range tasks {
-				add([]string{"group", "family", "task"}[i], task.ID(), &task.Change, string(task.Status), taskNote(task))
-			}
-		}
-	}
-	notes := []string{"Times are those of one steady step; a task's is its kernel time. Change compares the medians; Ratio is the median over all pairs of runs."}
+	notes := []string{"Times are those of one steady step; a task's is its kernel time. Ratio and Change are the median over all pairs of runs."}
 	if len(r.Comparisons) == 0 {
 		notes = []string{"There is one revision, so nothing to compare. Give -in a second time."}
 	}
-	return &sheet{name: "Comparison", table: t, time: microseconds, frozen: 4, notes: notes}
-}
-
-func taskNote(task *compare.TaskChange) string {
-	switch {
-	case task.Regrouping != nil:
-		return "likely " + task.Regrouping.Kind() + ": " + task.Regrouping.Launches()
-	case view.FormerName(task) != "":
-		return "was " + view.FormerName(task)
-	}
-	return task.Advice()
+	return &sheet{name: "Comparison", table: r.AllChanges(), time: microseconds, frozen: 4, notes: notes}
 }
 
 func findingsSheet(r *view.Report) *sheet {
@@ -80,12 +47,12 @@ func optionalSheets(r *view.Report) (sheets []*sheet) {
 // historySheet has a row for each revision, and a column for each metric and folded task.
 func historySheet(r *view.Report) *sheet {
 	const mostColumns = 1000
-	trends := slices.Concat(r.History.Metrics, r.History.Families)
+	trends := slices.Concat(r.History.Measures(), r.History.Families)
 	trends = trends[:min(len(trends), mostColumns)]
 	t := &view.Table{Columns: []view.Column{view.RevisionName()}}
 	s := &sheet{name: "History", table: t, frozen: 1, notes: []string{"In one steady step. A task's column is its kernel time; the sheet Tasks has each graph's."}}
 	for _, trend := range trends {
-		t.Columns, s.shaded = append(t.Columns, view.Number(view.TrendLabel(trend), trend.Quantity.Info().Unit)), append(s.shaded, view.TrendLabel(trend))
+		t.Columns, s.shaded = append(t.Columns, view.Number(view.TrendLabel(trend), trend.Measure.Unit)), append(s.shaded, view.TrendLabel(trend))
 	}
 	for i, revision := range r.Revisions {
 		row := []any{revision.Label}

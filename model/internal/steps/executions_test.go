@@ -1,4 +1,4 @@
-package profile
+package steps
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestAssignSteps(t *testing.T) {
+func TestOfExecutions(t *testing.T) {
 	// A letter is an execution of that graph; below it stands its step, s for set-up or p for partial.
 	for _, c := range []struct{ what, marker, graphs, want string }{
 		{"a plan", "", "abcabcabc", "000111222"},
@@ -31,16 +31,9 @@ func TestAssignSteps(t *testing.T) {
 		if c.marker != "" {
 			marker = int32(c.marker[0])
 		}
-		stepOf, _ := AssignSteps(sequence, marker)
+		stepOf, _ := OfExecutions(sequence, marker)
 		if got := strings.NewReplacer("-1", "s", "-2", "p", " ", "", "[", "", "]", "").Replace(fmt.Sprint(stepOf)); got != c.want {
 			t.Errorf("%s: %s gives %s, want %s", c.what, c.graphs, got, c.want)
 		}
-	}
-}
-
-func TestFamilyNames(t *testing.T) {
-	got := fmt.Sprint(FamilyNames(strings.Fields("layer_0 layer_10 layer_0 fp16_l1 fp16_l2 mm64x64 mm32x32 s0 logits")))
-	if want := "map[fp16_l1:fp16_l* fp16_l2:fp16_l* layer_0:layer_* layer_10:layer_* logits:logits mm32x32:mm32x32 mm64x64:mm64x64 s0:s0]"; got != want {
-		t.Errorf("got %s", got)
 	}
 }

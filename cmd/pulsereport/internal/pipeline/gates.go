@@ -1,0 +1,44 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render"
+)
+
+// CheckBudget finds the faults of a budget that show before any input is read.
+func CheckBudget(text string) (string, error) {
+	if _, err := compare.ParseBudget(text); !errors.Is(err, compare.ErrUnknownMeasure) {
+		return text, err
+	}
+	return text, nil
+}
+
+// runGates judges the last revision.
+func runGates(results *render.Results, options Options) (gates []compare.Gate, err error) {
+	subject := compare.Subject{Revision: results.Revisions[len(results.Revisions)-1]}
+	subject.PeakBytes = func(revision *profile.Revision) float64 {
+		if stored := revision.StoredMemory(); stored != nil && !model.Measured(results.Memory.PeakBytes(revision)) {
+			return stored.PeakBytes
+		}
+		return results.Memory.PeakBytes(revision)
+	}
+	if subject.Revision != results.Baseline {
+		subject.Comparison = results.Comparisons[len(results.Comparisons)-1]
+	}
+	if options.FailOnRegression {
+		gates = append(gates, subject.NoRegression())
+	}
+	for _, text := range options.Budgets {
+		budget, err := compare.ParseBudgetOf(text, profile.DeclaredIn(results.Revisions...))
+		if err != nil {
+			return nil, fmt.Errorf("-budget %s: %w", text, err)
+		}
+		gates = append(gates, subject.Within(budget))
+	}
+	return gates, nil
+}

@@ -1,0 +1,268 @@
+package steps
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+var stepName = regexp.MustCompile(
+	`(?i)^(?:profiler|train(?:ing)?[ _]?)?(?:step|iter(?:ation)?)(?:[ _#:=-]*\d*(?: ?/ ?\d*)?| ?\[.*\])$`)
+
+// IsStepName reports whether an annotation of this name marks steps without being asked for.
+func IsStepName(name string) bool { return len(name) < 300 && stepName.MatchString(name) }
+
+// Marks reports whether an annotation is the user's marker, alone or with a number or brackets after it.
+func Marks(name, marker string) bool {
+	rest, found := strings.CutPrefix(name, marker)
+	if !found || marker == "" {
+		return false
+	}
+	rest = strings.TrimLeft(rest, " _#:=-")
+	return strings.Trim(rest, "0123456789") == "" || rest[0] == '[' && strings.HasSuffix(rest, "]") ||
+		strings.Count(marker, "[") > strings.Count(marker, "]")
+}
+
+// findMarks goes from what the user asked for, through what the program said, to what repeats.
+func (p *process) findMarks(marker string) (err error) {
+	if marker != "" {
+		if p.marking, err = p.byMarker(marker); err != nil {
+			return err
+		}
+	}
+	if p.followed = len(p.marks) > 0; !p.followed {
+		p.marking = p.byConvention()
+	}
+	if len(p.marks) == 0 {
+		p.marking = p.byRepetition()
+	}
+	p.dropUnfinished()
+	return nil
+}
+
+func (p *process) byMarker(marker string) (marking, error) {
+	named := p.byName(func(name string) bool { return Marks(name, marker) })
+	// Only a marker that ends in a digit can match a range's number too.
+	withNumber := strings.TrimRight(marker, "0123456789") != marker
+	found := p.byAnnotations(func(e *model.TraceEvent) bool {
+		return named(e) || withNumber && e.Number != model.None && p.NameOf(e) == marker
+	})
+	if len(found.marks) > 0 {
+		return found, nil
+	}
+	name, err := p.findKernel(marker)
+	if name == model.None {
+		return marking{}, err
+	}
+	return p.byKernel(name), nil
+}
+
+func (p *process) byConvention() marking {
+	ofProfiler := p.byName(func(name string) bool { return Marks(name, "ProfilerStep") })
+	stepLike := p.byName(IsStepName)
+	var single marking
+	for _, matches := range []func(*model.TraceEvent) bool{
+		ofProfiler,
+		func(e *model.TraceEvent) bool { return e.MarksStep },
+		func(e *model.TraceEvent) bool { return e.Kind == model.RangeEvent && stepLike(e) && !ofProfiler(e) },
+	} {
+		// A profiler that was stepped once may well enclose several of the program's own steps.
+		if found := p.byAnnotations(matches); len(found.marks) > 1 {
+			return found
+		} else if len(single.marks) == 0 {
+			single = found
+		}
+	}
+	return single
+}
+
+// byName tests each name only once.
+func (p *process) byName(matches func(string) bool) func(*model.TraceEvent) bool {
+	const yes, no = 1, 2
+	answers := make([]uint8, len(p.Names))
+	return func(e *model.TraceEvent) bool {
+		if answers[e.Name] == 0 {
+			if answers[e.Name] = no; matches(p.Names[e.Name]) {
+				answers[e.Name] = yes
+			}
+		}
+		return answers[e.Name] == yes
+	}
+}
+
+// byAnnotations takes the matching events as steps: the host's if there are any, and no nested ones.
+func (p *process) byAnnotations(matches func(*model.TraceEvent) bool) (m marking) {
+	var onHost, onDevice []int32
+	for i := p.first; i < p.end; i++ {
+		switch e := &p.Events[i]; {
+		case e.Kind.IsWork() || !matches(e):
+		case p.Lanes[e.Lane].Device == model.None:
+			onHost = append(onHost, i)
+		default:
+			onDevice = append(onDevice, i)
+		}
+	}
+	if m.onDevice = len(onHost) == 0; m.onDevice {
+		onHost = onDevice
+	}
+	if m.marks = p.outermost(onHost); len(m.marks) > 0 {
+		m.rule = "each " + p.describe(m.marks[0].event)
+	}
+	return m
+}
+
+func (p *process) outermost(events []int32) (marks []mark) {
+	for _, i := range events {
+		e := &p.Events[i]
+		// Rounding lets neighbours overlap a little, so the middle decides.
+		if last := len(marks) - 1; last >= 0 && e.Start+e.Length/2 < marks[last].End {
+			marks[last].End = max(marks[last].End, e.End())
+			marks[last].least = marks[last].Interval
+		} else {
+			extent := model.Interval{Start: e.Start, End: e.End()}
+			marks = append(marks, mark{extent, i, extent})
+		}
+	}
+	return marks
+}
+
+// describe names a marker so that the steps of two runs of one program have the same words.
+func (p *process) describe(event int32) string {
+	e := &p.Events[event]
+	name := p.Names[e.Name]
+	if before, _, bracketed := strings.Cut(name, "["); bracketed && IsStepName(name) {
+		name = before + "[…]"
+	} else if e.MarksStep {
+		name = strings.TrimSpace(name)
+	} else if e.Number != model.None {
+		name += "N"
+	}
+	const longest = 60
+	if runes := []rune(name); len(runes) > longest {
+		name = string(runes[:longest]) + "…"
+	}
+	return fmt.Sprintf("%s “%s”", e.Kind, name)
+}
+
+// byKernel starts a step at each launch of a kernel, on the device that launches it first.
+func (p *process) byKernel(name int32) marking {
+	var openings []launch
+	for _, l := range p.launches {
+		if e := &p.Events[l.event]; e.Kind == model.KernelEvent && e.Name == name {
+			openings = append(openings, l)
+		}
+	}
+	return p.fromOneToTheNext(p.onFirstDevice(openings))
+}
+
+func (p *process) onFirstDevice(launches []launch) []launch {
+	device := func(l launch) int32 { return p.Lanes[p.Events[l.event].Lane].Device }
+	first := device(launches[0])
+	return slices.DeleteFunc(launches, func(l launch) bool { return device(l) != first })
+}
+
+func (p *process) fromOneToTheNext(openings []launch) marking {
+	m := marking{adjoining: true, rule: "from one " + p.describe(openings[0].event) + " to the next"}
+	// The kernels of one graph replay share a call, so only the device's times tell them apart.
+	for i := 1; i < len(openings); i++ {
+		m.onDevice = m.onDevice || openings[i].issued == openings[i-1].issued
+	}
+	end := p.launches[len(p.launches)-1].issued + 1
+	if m.onDevice {
+		for _, l := range p.launches {
+			end = max(end, p.Events[l.event].End()+1)
+		}
+		for i := range openings {
+			openings[i].issued = p.Events[openings[i].event].Start
+		}
+		slices.SortStableFunc(openings, func(a, b launch) int { return cmp.Compare(a.issued, b.issued) })
+	}
+	m.marks = make([]mark, len(openings))
+	for i, l := range slices.Backward(openings) {
+		least := model.Interval{Start: p.Events[l.event].Start, End: p.Events[l.event].End()}
+		if i+1 < len(openings) {
+			least.End = max(least.End, m.marks[i+1].least.Start)
+		}
+		m.marks[i], end = mark{model.Interval{Start: l.issued, End: max(end, l.issued)}, l.event, least}, l.issued
+	}
+	return m
+}
+
+// dropUnfinished leaves out a last step that only opens as the profiler closes, or that the trace ends within.
+func (p *process) dropUnfinished() {
+	last := len(p.marks) - 1
+	if last < 1 {
+		return
+	}
+	work, kernels := make([]int, len(p.marks)), make([]int, len(p.marks))
+	for _, l := range p.launches {
+		if step := p.stepOf(l); step != model.None {
+			if work[step]++; p.Events[l.event].Kind == model.KernelEvent {
+				kernels[step]++
+			}
+		}
+	}
+	// PyTorch waits for the device as it closes, so that step of its own can be long.
+	ofProfiler := Marks(p.Names[p.Events[p.marks[last].event].Name], "ProfilerStep")
+	length, usual := p.marks[last].Length(), p.marks[last-1].Length()
+	switch {
+	case work[last] == 0 && (length < usual/10 || slices.Min(work[:last]) > 0 && (ofProfiler || length < usual/2)):
+	case p.adjoining && last > 1 && kernels[last] < slices.Min(kernels[:last]):
+		p.partialLine = cmp.Or(int(p.Events[p.marks[last].event].Line), model.None)
+	default:
+		return
+	}
+	p.marks = p.marks[:last]
+}
+
+// launchCounts gives the launches of each name, and the names of the kernels in the order of their first launch.
+func (p *process) launchCounts() (counts []int, kernels []int32) {
+	counts = make([]int, len(p.Names))
+	for _, l := range p.launches {
+		if e := &p.Events[l.event]; e.Kind == model.KernelEvent {
+			if counts[e.Name]++; counts[e.Name] == 1 {
+				kernels = append(kernels, e.Name)
+			}
+		}
+	}
+	return counts, kernels
+}
+
+// findKernel takes a kernel's whole name, or a part that only one has.
+func (p *process) findKernel(marker string) (int32, error) {
+	_, kernels := p.launchCounts()
+	word := regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(marker, "\ufffd")) + `(?:$|\W)`)
+	for _, matches := range []func(string) bool{
+		func(name string) bool { return name == marker },
+		word.MatchString,
+		func(name string) bool { return strings.Contains(name, marker) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(kernels), func(k int32) bool { return !matches(p.Names[k]) })
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			return model.None, fmt.Errorf(
+				"-step %q is part of the names of %d kernels, such as %.100q and %.100q; give more of the name",
+				marker, len(found), p.Names[found[0]], p.Names[found[1]])
+		}
+	}
+	return model.None, nil
+}
+
+// suggestMarker names the first of the kernels that repeat least often, as the likeliest to run once a step.
+func (p *process) suggestMarker() string {
+	counts, kernels := p.launchCounts()
+	kernels = slices.DeleteFunc(kernels, func(k int32) bool { return counts[k] < fewestRepeats || len(p.Names[k]) > 60 })
+	if len(kernels) == 0 {
+		return ""
+	}
+	// A trace that ends within a step has run its first kernels once more than its last.
+	least := counts[slices.MinFunc(kernels, func(a, b int32) int { return cmp.Compare(counts[a], counts[b]) })]
+	first := kernels[slices.IndexFunc(kernels, func(k int32) bool { return counts[k] <= least+1 })]
+	return fmt.Sprintf(", perhaps %q (%d launches)", p.Names[first], counts[first])
+}

@@ -1,0 +1,70 @@
+package chrometrace
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/parse/internal/commands"
+)
+
+// describeLanes names the lanes, which metadata anywhere in the file may do.
+func (r *reader) describeLanes() {
+	// Work that names no device is on as many as it has processes.
+	unnumbered := map[string]bool{}
+	for _, t := range r.threads {
+		if t.lanes[1] != 0 && r.deviceID(t) == "" && !r.standIns && !r.placeOf(t).device {
+			unnumbered[t.process] = true
+		}
+	}
+	for _, t := range r.threads {
+		if at := t.lanes[0]; at != 0 {
+			r.trace.Lanes.All[at-1] = commands.Lane{Name: r.laneName(t, "", ""), Host: true}
+		}
+		if at := t.lanes[1]; at != 0 {
+			id := r.deviceID(t)
+			lane := commands.Lane{Name: r.laneName(t, id, t.stream), DeviceID: id, Device: r.deviceName(cmp.Or(id, t.process))}
+			if id == "" && len(unnumbered) > 1 {
+				lane.DeviceID = t.process
+			}
+			r.trace.Lanes.All[at-1] = lane
+		}
+	}
+}
+
+func (r *reader) deviceID(t *track) string { return cmp.Or(t.device, r.placeOf(t).id) }
+
+// deviceName allows for ROCm, whose events count devices from another start than its list of them does.
+func (r *reader) deviceName(id string) string {
+	if name, listed := r.devices[id]; listed {
+		return name
+	}
+	if names := slices.Compact(slices.Sorted(maps.Values(r.devices))); len(names) == 1 {
+		return names[0]
+	}
+	return ""
+}
+
+func (r *reader) laneName(t *track, device, stream string) string {
+	name, process := t.name, r.processName(t)
+	switch _, row, hasRow := strings.Cut(strings.TrimPrefix(process, "/"), "/"); {
+	case stream != "":
+		name = "stream " + stream
+	case name == "" && device != "" && hasRow:
+		name = strings.Replace(strings.TrimSuffix(row, " Compute"), ":", " ", 1)
+	case name == "" && strings.Trim(t.thread, "0123456789") == "":
+		name = strings.TrimSpace("thread " + t.thread)
+	case name == "":
+		name = t.thread
+	}
+	switch {
+	case device != "":
+		name = "GPU " + device + " " + name
+	case r.processes[t.process] != "":
+		name = process + " " + name
+	case process != "" && process != "0" && process != "1":
+		name = "process " + process + " " + name
+	}
+	return strings.ToValidUTF8(name, "\ufffd")
+}

@@ -1,0 +1,146 @@
+package chrometrace
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/commands"
+)
+
+// name gives a slice its name and, as far as its category tells, its kind.
+func (r *reader) name(s *slice, e *event) {
+	written := e.fields[name]
+	switch s.role {
+	case bookkeeping:
+		s.Name = r.trace.Name("")
+	case function:
+		r.nameFunction(s, written)
+	case call:
+		s.Kind, s.Name = model.CallEvent, r.trace.HostName(written)
+	case operator:
+		// Older versions of PyTorch file their steps under operators.
+		if !bytes.HasPrefix(written, []byte("ProfilerStep")) {
+			s.Kind, s.Name, s.Detail = model.OperatorEvent, r.trace.HostName(written), r.shapesOf(e)
+			break
+		}
+		fallthrough
+	case annotation, deviceAnnotation, unknown:
+		s.Kind, s.MarksStep = model.RangeEvent, len(e.fields[argStep]) > 0
+		if r.trace.NameRange(&s.Event, written); s.role == unknown {
+			s.Detail = r.pathOf(e)
+		}
+	case transfer:
+		s.Kind, s.Name = commands.Direction(string(e.fields[category])+" "+string(written)), r.trace.NameBytes(written)
+		s.Memory = commands.MemoryOf(string(written))
+	default:
+		s.Name = r.trace.NameBytes(written)
+	}
+}
+
+func (r *reader) wholeName(s *slice) string {
+	if s.Number == model.None {
+		return r.trace.Names.All[s.Name]
+	}
+	return r.trace.Names.All[s.Name] + strconv.Itoa(int(s.Number))
+}
+
+// rejoin undoes the split of a name that turns out to be no annotation's.
+func (r *reader) rejoin(s *slice) {
+	if s.Number != model.None {
+		s.Name, s.Number = r.trace.Name(r.wholeName(s)), model.None
+	}
+}
+
+// nameFunction leaves out the addresses of objects, which differ from run to run.
+func (r *reader) nameFunction(s *slice, written []byte) {
+	s.Kind = model.FunctionEvent
+	if module, is := bytes.CutPrefix(written, []byte("nn.Module: ")); is {
+		s.Kind, written = model.ModuleEvent, module
+	} else if before, after, found := bytes.Cut(written, []byte(" at 0x")); found {
+		r.key = append(append(r.key[:0], before...), bytes.TrimLeft(after, "0123456789abcdefABCDEF")...)
+		written = r.key
+	}
+	s.Name = r.trace.HostName(written)
+}
+
+// shapesOf gives an operator's dimensions, and then its types.
+func (r *reader) shapesOf(e *event) int32 {
+	const longest = 400
+	dimensions, types := e.fields[argShapes], e.fields[argTypes]
+	if len(dimensions) <= len("[]") || len(dimensions) > longest {
+		return model.None
+	}
+	r.key = appendCompact(r.key[:0], dimensions)
+	if len(types) > 0 && len(types) <= longest {
+		r.key = appendCompact(append(r.key, ' '), types)
+	}
+	return r.trace.Detail(r.key)
+}
+
+func appendCompact(to, list []byte) []byte {
+	for _, b := range list {
+		if b > ' ' && b != '"' {
+			to = append(to, b)
+		}
+	}
+	return to
+}
+
+// pathOf gives the modules and the operator that TensorFlow and JAX write on device work.
+func (r *reader) pathOf(e *event) int32 {
+	path, kind := e.fields[argOperator], []byte(nil)
+	if at := bytes.LastIndexByte(path, ':'); at >= 0 {
+		path, kind = path[:at], path[at+1:]
+	}
+	switch {
+	case len(path) > 0 && string(path) != "XlaModule":
+	case string(e.fields[category]) == "Op":
+		path, kind = e.fields[argName], e.fields[name]
+	case len(e.fields[argCompiledOperator]) == 0:
+		return model.None
+	case len(e.fields[argName]) > 0:
+		path = e.fields[argName]
+	default:
+		r.key = append(append(append(r.key[:0], e.fields[argCompiledModule]...), '/'), e.fields[argCompiledOperator]...)
+		return r.trace.Detail(r.key)
+	}
+	if len(kind) > 0 {
+		r.key = append(append(r.key[:0], path[:bytes.LastIndexByte(path, '/')+1]...), kind...)
+		path = r.key
+	}
+	return r.trace.Detail(path)
+}
+
+// nameHostEvent tells by its name what a host's event without a category is, in JAX's and TensorFlow's traces.
+func (r *reader) nameHostEvent(s *slice) {
+	written := r.trace.Names.All[s.Name]
+	switch s.Detail = model.None; {
+	case s.MarksStep:
+		return
+	case strings.HasPrefix(written, "$"):
+		r.nameFunction(s, []byte(r.wholeName(s)[1:]))
+		s.Number = model.None
+	case s.Link != model.None || strings.Contains(written, "::"):
+		s.Kind = model.CallEvent
+	case strings.HasPrefix(written, "PjitFunction(") || operatorProcess.MatchString(r.processName(s.thread)):
+		s.Kind = model.OperatorEvent
+	default:
+		return
+	}
+	r.rejoin(s)
+}
+
+// hideRuntimes takes what lies inside an operator or a call for the runtime's own doing, and not the user's ranges.
+func hideRuntimes(trace *model.Trace) {
+	for i := range trace.Events {
+		e := &trace.Events[i]
+		if e.Kind != model.RangeEvent || e.Parent == model.None || e.MarksStep {
+			continue
+		}
+		if outer := trace.Events[e.Parent].Kind; outer == model.OperatorEvent || outer == model.CallEvent {
+			e.Kind = model.CallEvent
+		}
+	}
+}

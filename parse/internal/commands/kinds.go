@@ -1,0 +1,76 @@
+package commands
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// Kind is what a command does.
+type Kind = model.EventKind
+
+// The kinds of command.
+const (
+	Kernel     = model.KernelEvent
+	CopyIn     = model.CopyInEvent
+	CopyOut    = model.CopyOutEvent
+	DeviceCopy = model.DeviceCopyEvent
+	Fill       = model.FillEvent
+	// Wait is synchronisation on a stream. It does no work, and is not kept.
+	Wait Kind = 255
+)
+
+// Plural names a kind of command in the account of a file.
+func Plural(k Kind) string {
+	if k == Wait {
+		return "waits, which are not kernels"
+	}
+	return [...]string{"kernel launches", "copies in", "copies out", "other copies", "memory fills", "graph replays"}[k]
+}
+
+var (
+	// copyName leaves alone a kernel whose name only starts like a copy's, such as memcpy_h2d_kernel.
+	copyName = regexp.MustCompile(`^(?:\[CUDA (?:Unified Memory )?(?i:memcpy)|Memcpy(?:$| )|clEnqueue(?:Read|Write)Buffer$|(?i:(?:mem(?:ory)?_?)?(?:cpy|copy)?_?(?:[hdpa](?:to|2)[hdpa]|(?:host|device)_?to_?(?:host|device)))$)`)
+	inward   = regexp.MustCompile(`(?i)h(?:to|2)[da]|host[ _-]?to[ _-]?(?:device|array)|(?:^|[^a-z])(?:copy[ _-]?in|upload|(?:clenqueue)?write)`)
+	outward  = regexp.MustCompile(`(?i)[da](?:to|2)h|(?:device|array)[ _-]?to[ _-]?host|(?:^|[^a-z])(?:copy[ _-]?out|download|(?:clenqueue)?read)`)
+	fillName = regexp.MustCompile(`^(?:\[CUDA (?i:memset).*|Memset(?: \(.*|[. ]\d+)?|FillBuffer)$`)
+	waitName = regexp.MustCompile(`(?i)^(?:<(?:barrier|marker)[^>]*>|(?:stream|event|context) sync|stream wait event|\[cuda sync.*|(?:cuda|cu|hip)(?:device|stream|event|ctx|thread)synchronize|clfinish|clwaitforevents)$`)
+)
+
+// KindOf tells the kind of a command from the name that profilers give it.
+func KindOf(name string) Kind {
+	switch {
+	case len(name) > 100:
+	case copyName.MatchString(name):
+		return Direction(name)
+	case fillName.MatchString(name):
+		return Fill
+	case waitName.MatchString(name):
+		return Wait
+	}
+	return Kernel
+}
+
+// Direction tells the kind of a command that is known to be a copy.
+func Direction(name string) Kind {
+	// The name of a buffer may follow, so the first word that tells decides.
+	switch in, out := inward.FindStringIndex(name), outward.FindStringIndex(name); {
+	case in != nil && (out == nil || in[0] < out[0]):
+		return CopyIn
+	case out != nil:
+		return CopyOut
+	}
+	return DeviceCopy
+}
+
+// MemoryOf finds the host's kind of memory in what a profiler says of a copy.
+func MemoryOf(description string) model.HostMemory {
+	switch description = strings.ToLower(description); {
+	case strings.Contains(description, "pageable"):
+		return model.PageableMemory
+	case strings.Contains(description, "pinned"):
+		return model.PinnedMemory
+	}
+	return model.UnknownMemory
+}

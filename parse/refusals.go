@@ -1,0 +1,59 @@
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+
+	"github.com/pulsereport/pulsereport/parse/internal/text"
+)
+
+// nearMisses are other outputs of the supported tools, with how to get one that is read.
+var nearMisses = []struct {
+	marks *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`Total Time \(\w+\) {2,}(?:Instances|Num Calls|Count)|Start \(\w+\) {2,}Duration \(\w+\)`), "this report of Nsight Systems is laid out for reading; add --format csv to `nsys stats`"},
+	{regexp.MustCompile(`\APERFILE2`), "this is a recording of `perf record`; counters are read from `perf stat -I 100`"},
+	{regexp.MustCompile(`(?m)^(?:[\d:.,T+-]+: )*\[(?:Full )?GC[ (-].*secs\]`), "this GC log has the format of Java 8 or older; only the unified log of Java 9 and later (-Xlog:gc*) is read"},
+	{regexp.MustCompile(`(?m)\Ajdk\.\w+ \{$`), "this is `jfr print` as text; add --json, or give the recording itself"},
+	{regexp.MustCompile(`(?m)^\| NVIDIA-SMI |^=+NVSMI LOG=+`), "this is nvidia-smi's status display; record with `nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100`, or with dmon"},
+	{regexp.MustCompile(`(?m)^#\s*(?:Date\s+)?(?:Time\s+)?gpu\s+pid\s`), "this is `nvidia-smi pmon`, which lists processes; record with `nvidia-smi dmon -o DT`"},
+	{regexp.MustCompile(`\A\s*\{\s*"rocprofiler-sdk-tool"`), "this is the JSON of rocprofv3; record with --output-format csv"},
+}
+
+// nearMiss judges a long file only by its very start: it may still turn out to be a console capture of TornadoVM.
+func nearMiss(head []byte) string {
+	for _, miss := range nearMisses {
+		if at := miss.marks.FindIndex(head); at != nil && (at[0] < 4096 || len(head) < 32<<10) {
+			return miss.cause
+		}
+	}
+	return ""
+}
+
+// unreadable names kinds of file that users give by mistake, and what to give instead.
+func unreadable(head []byte) string {
+	for _, known := range [...]struct{ magic, cause string }{
+		{"PK\x03\x04", "this is a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+		{"\xfd7zXZ", "xz compression is not supported; use gzip or zstd"},
+		{"BZh9", "bzip2 compression is not supported; use gzip or zstd"},
+		{"<!doctype html", "this is a web page, not a log"},
+		{"<!DOCTYPE html", "this is a web page, not a log"},
+		{"version https://git-lfs", "this is a Git LFS pointer; fetch the file with `git lfs pull`"},
+	} {
+		if bytes.HasPrefix(head, []byte(known.magic)) {
+			return known.cause
+		}
+	}
+	if start := head[:min(len(head), 512)]; bytes.Count(start, []byte{0}) > 2 {
+		return "unknown format: the content is binary"
+	}
+	return ""
+}
+
+func unknownFormat(source *text.Source) error {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(source.Head()), []byte("\n"))
+	return fmt.Errorf("%s: unknown format: no profiler record, bytecode, trace or known table in %d lines, of which the first is %q. "+
+		"To record a profile, run `tornado --dumpProfiler FILE …`", source.Name, source.Number(), text.Excerpt(first))
+}

@@ -1,0 +1,63 @@
+package html
+
+import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render/internal/page"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+// activityCard is for reports with a trace.
+func activityCard(r *view.Report) *page.Card {
+	card := &page.Card{
+		ID: "activity", Title: "Busy and idle", Wide: true,
+		Note: "In one step. A device is busy while any of its streams works; with several devices, these are means over them.",
+	}
+	return card.ShowEach(func(scope view.Scope, _ view.Fold) page.Content {
+		content := page.Brief(view.Activity(r.Shown, scope))
+		series := []page.Series{
+			{Name: "Busy", Colour: page.Colour("kernel")},
+			{Name: "Exposed communication", Colour: page.Colour("dispatch")},
+			{Name: "Idle", Colour: page.Colour("host")},
+		}
+		var rows []page.Row
+		var totals []float64
+		for _, revision := range r.Shown {
+			f := scope.Of(&revision.Summary)
+			if !model.Measured(f[profile.Busy]) {
+				continue
+			}
+			exposed := f[profile.ExposedCommunication]
+			for i, ns := range []float64{f[profile.Busy] - exposed, exposed, f[profile.Idle]} {
+				series[i].Values = append(series[i].Values, ns)
+			}
+			rows, totals = append(rows, page.Row{Label: revision.Label}), append(totals, f[profile.Total])
+		}
+		if slices.ContainsFunc(series[1].Values, func(ns float64) bool { return ns > 0 }) {
+			series[0].Name = "Other work"
+		} else {
+			series = slices.Delete(series, 1, 2)
+		}
+		if len(rows) > 0 {
+			content.Charts = []*page.Chart{page.Stacks(model.Nanoseconds, rows, series, totals)}
+		}
+		return content
+	})
+}
+
+func scopesSection(r *view.Report) *page.Section {
+	if !r.HasTimelines() {
+		return nil
+	}
+	scopes := &page.Card{ID: "scope-table", Title: "Work by scope", Wide: true, Note: "In one step. " + view.ScopesNote}
+	for _, scope := range []view.Scope{view.Steady, view.All} {
+		scopes.ShowWhen(page.When{"scope": string(scope)}, tableOr(view.Scopes(r.Shown, scope),
+			"No launch is tied to an operator or a range. Record the host too: in PyTorch with ProfilerActivity.CPU, "+
+				"and give Nsight Systems' database instead of its CSV."))
+	}
+	devices := &page.Card{ID: "devices", Title: "Devices", Wide: true, Note: "Over the whole trace, with its set-up."}
+	devices.Show(tableOr(view.Timelines(r.Shown), "The inputs hold no device's work in time. Build from the trace itself to see it."))
+	return &page.Section{ID: "scopes", Title: "Scopes", Cards: []*page.Card{scopes, devices}}
+}

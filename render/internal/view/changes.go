@@ -1,0 +1,99 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+)
+
+// A changeRow is one compared thing.
+type changeRow struct {
+	*compare.Change
+	// name is whole, and label is for display.
+	level, name, label string
+	// task is nil for anything else.
+	task *compare.TaskChange
+}
+
+// changeTable is the one table of changes in time. Each output picks its columns from it.
+func changeTable(rows []changeRow) *Table {
+	t := &Table{Columns: slices.Concat(
+		[]Column{Name("Level"), Name("Name"), Name("Label")}, changeColumns(model.Nanoseconds),
+		[]Column{
+			Number("Ratio", model.Ratio), Number("95% low", model.Ratio), Number("95% high", model.Ratio),
+			Number("Corrected p", model.Ratio), Name("95% interval"), badge("Verdict"), Name("Status"),
+			Name("To settle it"), Name("Name in the base"), Name("Note"),
+		},
+	)}
+	t.Columns[t.Column("Difference")].Formula, t.Columns[t.Column("Change")].Formula = "{New}-{Base}", "{Ratio}-1"
+	for _, row := range rows {
+		cells, status, former, note := changeCells(row.Change), "", "", row.Advice()
+		if task := row.task; task != nil {
+			cells[2], status, former = Known(task.Delta()), string(task.Status), FormerName(task)
+			if task.Regrouping != nil {
+				note = "likely " + task.Regrouping.Kind() + ": " + task.Regrouping.Launches()
+			} else if former != "" {
+				note = "was " + former
+			}
+		}
+		t.Add(slices.Concat([]any{row.level, row.name, row.label}, cells, []any{
+			row.Ratio, row.Low, row.High, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Advice(), ShortName(former), note,
+		})...)
+	}
+	return t
+}
+
+func measureRow(m *compare.MeasureChange) changeRow {
+	return changeRow{Change: &m.Change, level: "step", name: m.Measure.Title, label: m.Measure.Title}
+}
+
+func taskRows(level string, tasks []*compare.TaskChange) (rows []changeRow) {
+	for _, task := range tasks {
+		rows = append(rows, changeRow{&task.Change, level, task.ID(), TaskChangeLabel(task), task})
+	}
+	return rows
+}
+
+// briefChanges has the columns that the page and the text outputs show. Subject titles the first.
+func briefChanges(subject string, rows []changeRow) *Table {
+	t := changeTable(rows).Without("Level", "Name", "Ratio", "95% low", "95% high", "Corrected p", "Status", "Note")
+	t.Columns[0].Title, t.Columns[t.Column("Change")].Formula = subject, ""
+	return t.WithoutEmpty()
+}
+
+// Verdicts has the judged metrics of a comparison.
+func Verdicts(c *compare.Comparison) *Table {
+	var rows []changeRow
+	measures := c.Measures()
+	for _, q := range compare.Judged() {
+		rows = append(rows, measureRow(measures[q]))
+	}
+	return briefChanges("Metric", rows)
+}
+
+// MatchedTasks has the tasks that both sides have, in the order given.
+func MatchedTasks(tasks []*compare.TaskChange) *Table {
+	return briefChanges("Task", slices.DeleteFunc(taskRows("task", tasks), func(row changeRow) bool { return row.task.Status != compare.Matched }))
+}
+
+// AllChanges has every time of every comparison with the baseline, the latest first, under whole names.
+func (r *Report) AllChanges() *Table {
+	var rows []changeRow
+	var sides [][]any
+	for _, c := range slices.Backward(r.Comparisons) {
+		for _, m := range c.Measures() {
+			if m.Measure.Unit == model.Nanoseconds && m.Compared() {
+				rows = append(rows, measureRow(m))
+			}
+		}
+		rows = append(rows, slices.Concat(taskRows("group", c.Groups), taskRows("family", c.Families), taskRows("task", c.Tasks))...)
+		sides = append(sides, slices.Repeat([][]any{{c.Base.Label, c.New.Label}}, len(rows)-len(sides))...)
+	}
+	t := changeTable(rows).Without("Label", "95% interval", "To settle it", "Name in the base")
+	t.Columns = slices.Insert(t.Columns, 0, Name("Base revision"), Name("New revision"))
+	for i := range t.Rows {
+		t.Rows[i] = slices.Concat(sides[i], t.Rows[i])
+	}
+	return t
+}
