@@ -97,7 +97,8 @@ func Revisions(revisions []*profile.Revision, baseline *profile.Revision, option
 
 type comparer struct {
 	Options
-	test stats.RankTest
+	test         stats.RankTest
+	permutations stats.MaxT
 	// renamed says which of the renames have paired something.
 	renamed []bool
 }

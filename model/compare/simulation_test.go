@@ -79,11 +79,11 @@ func TestFalseAlarmsAndPower(t *testing.T) {
 			counts[what]++
 		}
 	}
-	for range trials {
+	for trial := range trials {
 		base, same := s.revision(runs, 1), s.revision(runs, 1)
 		count("verdict", usual.compare(base, same).Verdict.flagged())
 		count("verdict at threshold 0", strict.compare(base, same).Verdict.flagged())
-		count("any task at threshold 0", s.anyTaskFlagged(strict, runs))
+		count("any task at threshold 0", s.anyTaskFlagged(strict, 5+5*(trial%2)))
 		count("found", usual.compare(base, s.revision(runs, 1.1)).Verdict == Regression)
 	}
 	t.Logf("out of %d trials: %v", trials, counts)

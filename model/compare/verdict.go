@@ -33,15 +33,17 @@ func (v Verdict) flagged() bool { return v == Regression || v == Improvement }
 // A Change is one quantity on both sides. Whatever cannot be known is missing.
 type Change struct {
 	Base, New float64
-	// Ratio is new ÷ base, and Low and High its 95% interval. A base of zero has no ratio.
+	// Ratio is new ÷ base over all pairs of runs, and Low and High its 95% interval. A base of zero has no ratio.
 	Ratio, Low, High float64
-	// P is the p-value after Holm's correction.
+	// P is the p-value, corrected for the number of changes that were tested together.
 	P       float64
 	Verdict Verdict
 	// RunsNeeded is about how many runs a side would settle an inconclusive or untested change, else 0.
 	RunsNeeded int
 
+	// baseRuns and newRuns have the measured values, and byRun has a place for every run.
 	baseRuns, newRuns []float64
+	byRun             stats.Pair
 	// oneSided is set for a task that a side lacks.
 	oneSided bool
 	better   model.Direction
@@ -55,6 +57,20 @@ func (c *Change) Delta() float64 {
 	return c.New - c.Base
 }
 
+// Estimate is New ÷ Base, the one figure that outputs show of a change: it agrees with the two values beside it and
+// with [Change.Delta]. It is missing where Ratio is.
+func (c *Change) Estimate() float64 {
+	if !model.Measured(c.Ratio) {
+		return model.Missing()
+	}
+	return c.New / c.Base
+}
+
+// Bounds is the 95% interval, widened in the rare case that it would not hold the estimate.
+func (c *Change) Bounds() (low, high float64) {
+	return min(c.Low, c.Estimate()), max(c.High, c.Estimate())
+}
+
 // Compared reports whether both sides have a value.
 func (c *Change) Compared() bool { return model.Measured(c.Base + c.New) }
 
@@ -65,17 +81,29 @@ func (c *Change) size() float64 { return math.Abs(model.Add(c.Delta(), 0)) }
 
 // change estimates a measure's change without testing. A summary is nil on a side that lacks the task.
 func (c *comparer) change(base, changed *profile.Summary, measure model.Measure) Change {
+	side := func(summary *profile.Summary) profile.Series {
+		if summary == nil {
+			return profile.Series{Steady: model.Missing()}
+		}
+		return summary.Series(measure.Name)
+	}
+	result := c.changeOf(side(base), side(changed), measure.Better)
+	result.oneSided = base == nil || changed == nil
+	return result
+}
+
+// changeOf estimates the change between two series without testing. It reads their Steady and RunValues.
+func (c *comparer) changeOf(base, changed profile.Series, better model.Direction) Change {
+	measured := func(values []float64) []float64 {
+		if slices.ContainsFunc(values, math.IsNaN) {
+			return stats.Measured(values)
+		}
+		return values
+	}
 	result := Change{
-		Base: model.Missing(), New: model.Missing(), P: model.Missing(), Verdict: NotTested,
-		oneSided: base == nil || changed == nil, better: measure.Better,
-	}
-	if base != nil {
-		series := base.Series(measure.Name)
-		result.Base, result.baseRuns = series.Steady, stats.Measured(series.RunValues)
-	}
-	if changed != nil {
-		series := changed.Series(measure.Name)
-		result.New, result.newRuns = series.Steady, stats.Measured(series.RunValues)
+		Base: base.Steady, New: changed.Steady, P: model.Missing(), Verdict: NotTested, better: better,
+		baseRuns: measured(base.RunValues), newRuns: measured(changed.RunValues),
+		byRun: stats.Pair{X: base.RunValues, Y: changed.RunValues},
 	}
 	result.Ratio, result.Low, result.High = c.test.Ratio(result.baseRuns, result.newRuns)
 	if result.Base == 0 || math.IsInf(result.Ratio, 0) {
@@ -87,28 +115,52 @@ func (c *comparer) change(base, changed *profile.Summary, measure model.Measure)
 	return result
 }
 
-// judge tests changes as one group, corrected by Holm's method.
+// smallGroup is as many changes as Holm's correction of a rank test serves with five runs a side, with room to spare.
+const smallGroup = 3
+
+// judge tests changes between the same two revisions as one group: the chance of any false alarm in it is alpha.
 func (c *comparer) judge(group []*Change) {
-	group = slices.DeleteFunc(group, func(change *Change) bool { return !change.Compared() })
-	p := make([]float64, len(group))
-	testable := make([]bool, len(group))
-	for i, change := range group {
-		p[i], testable[i] = 1, canReach(len(change.baseRuns), len(change.newRuns), len(group))
-		if testable[i] {
-			p[i] = c.test.P(change.baseRuns, change.newRuns)
-		}
+	group = slices.DeleteFunc(slices.Clone(group), func(change *Change) bool { return !change.Compared() })
+	tests := min(len(group), smallGroup)
+	testable := func(change *Change) bool { return canReach(len(change.baseRuns), len(change.newRuns), tests) }
+	correct := c.byRanks
+	if len(group) > smallGroup {
+		correct = c.byPermutation
 	}
-	for i, adjusted := range stats.Holm(p) {
+	for i, p := range correct(group, testable) {
 		change := group[i]
-		if !testable[i] {
-			change.RunsNeeded = runsToTest(len(group))
+		if !testable(change) {
+			change.RunsNeeded = runsToTest(tests)
 			continue
 		}
-		change.P = adjusted
+		change.P = p
 		if change.Verdict = change.verdict(c.Threshold); change.Verdict == Inconclusive {
 			change.RunsNeeded = change.runsToSettle(c.Threshold)
 		}
 	}
+}
+
+func (c *comparer) byRanks(group []*Change, testable func(*Change) bool) []float64 {
+	p := make([]float64, len(group))
+	for i, change := range group {
+		if p[i] = 1; testable(change) {
+			p[i] = c.test.P(change.baseRuns, change.newRuns)
+		}
+	}
+	return stats.Holm(p)
+}
+
+func (c *comparer) byPermutation(group []*Change, testable func(*Change) bool) []float64 {
+	pairs := make([]stats.Pair, len(group))
+	for i, change := range group {
+		if !testable(change) {
+			continue
+		}
+		if pairs[i] = change.byRun; change.byRun.X == nil {
+			pairs[i] = stats.Pair{X: change.baseRuns, Y: change.newRuns}
+		}
+	}
+	return c.permutations.P(pairs)
 }
 
 // tolerance keeps rounding from deciding a value that lies exactly on a limit.

@@ -34,12 +34,7 @@ func SmallestP(n, m int) float64 {
 // P is twice the smaller tail of U over all ways to split the values, ties included.
 func (t *RankTest) P(x, y []float64) float64 {
 	n, m := len(x), len(y)
-	twiceU := 0
-	for _, a := range x {
-		for _, b := range y {
-			twiceU += 1 + cmp.Compare(a, b)
-		}
-	}
+	twiceU := twiceU(x, y)
 	ties := tieSizes(slices.Concat(x, y))
 	var mass []float64
 	switch {
@@ -138,27 +133,18 @@ func massOfU(n, m int, ties []int) []float64 {
 // Ratio estimates y ÷ x as the median of the ratios of all pairs, on logarithms. The 95%
 // interval is missing if the samples are too small for one. Zeros in x can make any of them infinite.
 func (t *RankTest) Ratio(x, y []float64) (ratio, low, high float64) {
-	ratios := make([]float64, 0, len(x)*len(y))
-	for _, a := range x {
-		for _, b := range y {
-			if a == b {
-				ratios = append(ratios, 1)
-			} else {
-				ratios = append(ratios, b/a)
-			}
-		}
-	}
+	pairs := len(x) * len(y)
 	low, high = model.Missing(), model.Missing()
-	if len(ratios) == 0 {
+	if pairs == 0 {
 		return model.Missing(), low, high
 	}
-	slices.Sort(ratios)
-	lower, upper := ratios[(len(ratios)-1)/2], ratios[len(ratios)/2]
+	ranked := rankedRatios(x, y)
+	lower, upper := ranked((pairs-1)/2), ranked(pairs/2)
 	if ratio = lower; lower != upper && lower > 0 {
 		ratio = math.Sqrt(lower * upper)
 	}
 	if outside := t.pairsOutside(len(x), len(y)); outside >= 0 {
-		low, high = ratios[outside], ratios[len(ratios)-1-outside]
+		low, high = ranked(outside), ranked(pairs-1-outside)
 	}
 	return ratio, low, high
 }
