@@ -21,7 +21,7 @@ func (c *Change) Relative() string {
 	case !model.Measured(c.Ratio):
 		return "up from zero"
 	}
-	return model.Change.Format(c.Ratio - 1)
+	return model.Change.Format(c.Estimate() - 1)
 }
 
 // Interval words the 95% interval, and is empty if there is none.
@@ -29,7 +29,8 @@ func (c *Change) Interval() string {
 	if !model.Measured(c.Low) {
 		return ""
 	}
-	return model.Change.Format(c.Low-1) + " to " + model.Change.Format(c.High-1)
+	low, high := c.Bounds()
+	return model.Change.Format(low-1) + " to " + model.Change.Format(high-1)
 }
 
 // Advice says how many runs to record, and is empty for a change that is settled.
@@ -58,6 +59,9 @@ func (c *Comparison) conclusion() string {
 	grounds := strings.ToLower(c.DecidedBy.Info().Title) + " " + m.Relative()
 	if interval := m.Interval(); interval != "" {
 		grounds += " (95% interval " + interval + ")"
+	}
+	if c.Verdict.flagged() && math.Abs(m.Estimate()-1) < c.Threshold-tolerance {
+		grounds += ", which reaches the threshold when each run is set against each"
 	}
 	switch {
 	case !m.Compared():

@@ -74,7 +74,7 @@ type Change struct {
 	// Interval is the ratio's 95% interval, and null if the runs are too few for one.
 	Interval *[2]Number `json:"interval"`
 	Verdict  string     `json:"verdict"`
-	// P is the p-value after Holm's correction.
+	// P is the p-value after its correction for the changes that were tested together.
 	P Number `json:"p"`
 	// RunsNeeded is about how many runs a side would settle the change, and null if it is settled.
 	RunsNeeded *int `json:"runs_needed"`

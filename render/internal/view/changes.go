@@ -37,8 +37,9 @@ func changeTable(rows []changeRow) *Table {
 				note = "was " + former
 			}
 		}
+		low, high := row.Bounds()
 		t.Add(slices.Concat([]any{row.level, row.name, row.label}, cells, []any{
-			row.Ratio, row.Low, row.High, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Advice(), ShortName(former), note,
+			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Advice(), ShortName(former), note,
 		})...)
 	}
 	return t

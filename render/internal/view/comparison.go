@@ -41,7 +41,7 @@ func changeColumns(unit model.Unit) []Column {
 
 // changeCells gives words where there is no ratio.
 func changeCells(c *compare.Change) []any {
-	var change any = c.Ratio - 1
+	var change any = c.Estimate() - 1
 	switch {
 	case !c.Compared():
 		return []any{c.Base, c.New, nil, nil}
