@@ -5,6 +5,7 @@ import { formatValue } from "../format.js";
 import { historyPanel } from "./memory-history.js";
 import { bufferEvents, isCopy, layOutTimeline } from "./memory-layout.js";
 import { BAND_HEIGHT, LONGEST_TASK_NAME, MARK_STYLES, NAMED_ROW_HEIGHT, drawBoundaries, drawBufferRow, markStyle } from "./memory-marks.js";
+import { letPageScroll } from "./timeline-scroll.js";
 
 /**
  * What the reader chose, besides the card's controls. Zoom is in percent of the axis, top is the first row in view,
@@ -123,7 +124,7 @@ function timelineZooms(layout, view, rowsInView) {
   /** @type {object[]} */
   const zooms = [
     { ...ZOOM_SLIDER, xAxisIndex: 0, start, end, bottom: 8, height: 16 },
-    { type: "inside", filterMode: "none", xAxisIndex: 0, start, end, zoomOnMouseWheel: "shift", moveOnMouseWheel: false },
+    { type: "inside", filterMode: "none", xAxisIndex: 0, start, end, zoomOnMouseWheel: "shift", moveOnMouseWheel: false, preventDefaultMouseMove: false },
   ];
   if (rowsInView < layout.rows.length) {
     zooms.push({ ...ZOOM_SLIDER, id: "rows", yAxisIndex: 0, startValue: top, endValue: top + rowsInView, zoomLock: true, brushSelect: false, handleSize: 0, right: 4, width: 14 });
@@ -182,6 +183,7 @@ chartKinds.set("memory-timeline", ({ option, data }, { controls, figure, memory,
       instance.dispatchAction({ type: "dataZoom", ...zoom });
     };
     const history = historyPanel(data, events, view, reveal);
+    letPageScroll(instance);
     followZoom(instance, layout, view, redraw);
     instance.getZr().on("mousemove", (/** @type {any} */ { offsetX }) => (pointer = instance.convertFromPixel({ xAxisIndex: 0 }, offsetX)));
     instance.on("click", (/** @type {any} */ { dataIndex }) => history.select(layout.rows[dataIndex].buffer));

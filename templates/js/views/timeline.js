@@ -3,6 +3,7 @@ import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis, textWidth } from "../c
 import { inkOn, resolveColour } from "../colours.js";
 import { button, element } from "../dom.js";
 import { addCursor, addDragToZoom } from "./timeline-cursor.js";
+import { letPageScroll } from "./timeline-scroll.js";
 import { LANE_TONES, SLOW_TONE, laneBars, laneLines, markEnd, pixelAt, unpackLane } from "./timeline-lanes.js";
 
 /** @typedef {import("./timeline-lanes.js").Lane} TimelineLane */
@@ -172,7 +173,7 @@ chartKinds.set("timeline", ({ option, data, xUnit }, { figure, width, controls, 
   option.xAxis = [axis, { ...axis, position: "bottom", splitLine: { show: false } }];
   const zoom = { xAxisIndex: [0, 1], filterMode: "none", startValue: scale.from, endValue: scale.to, minValueSpan: xUnit === "ns" ? 1000 : 2 };
   option.dataZoom = [
-    { ...zoom, type: "inside", zoomOnMouseWheel: "shift", moveOnMouseWheel: false, moveOnMouseMove: "shift" },
+    { ...zoom, type: "inside", zoomOnMouseWheel: "shift", moveOnMouseWheel: false, moveOnMouseMove: "shift", preventDefaultMouseMove: false },
     { ...zoom, type: "slider", top: 4, height: 16, showDetail: false, showDataShadow: false, brushSelect: false, borderColor: "var(--line)" },
   ];
   const renderItem = (/** @type {unknown} */ _, /** @type {any} */ api) => {
@@ -190,6 +191,7 @@ chartKinds.set("timeline", ({ option, data, xUnit }, { figure, width, controls, 
     mounted: (instance) => {
       /** @type {(from: number, to: number) => void} */
       const zoomTo = (startValue, endValue) => instance.dispatchAction({ type: "dataZoom", startValue, endValue });
+      letPageScroll(instance);
       addCursor(instance, lanes, data.names, scale, timeText);
       addDragToZoom(instance, scale, [TIMELINE_TOP, bottom], zoomTo);
       figure.prepend(zoomButtons(lanes[0], scale, whole, zoomTo));
