@@ -46,6 +46,8 @@ type Run struct {
 	Bytecodes  *BytecodeLog
 	Signals    []Signal
 	HotMethods []HotMethod
+	// CallTrees has one for each file of sampled stacks.
+	CallTrees []CallTree
 	// Recording is nil unless the run came from a run directory.
 	Recording *Recording
 

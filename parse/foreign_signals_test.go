@@ -41,7 +41,7 @@ func TestFlightRecordingAsJSON(t *testing.T) {
 			jvm jit.compilation event ns: [6.05e+10] at [3000000000] ["acme.Blur.rows"]
 			jvm gc.pause event ns: [8439067] at [2000000000] ["GC Pause, G1New (G1 Evacuation Pause)"]
 			jvm safepoint event ns: [3000000] at [4000000000] ["ThreadDump"]
-			hot acme.Blur.rows: 1`},
+			hot acme.Blur.rows: 1`, warnings: "partial-signal"},
 		{name: "as text", input: "jdk.GarbageCollection {\n  startTime = 10:00:00.000\n}\n", refusal: "--json"},
 	})
 }

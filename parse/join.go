@@ -50,6 +50,7 @@ func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
 		owner.Bytecodes = cmp.Or(owner.Bytecodes, companion.Bytecodes)
 		owner.Signals = append(owner.Signals, companion.Signals...)
 		owner.HotMethods = append(owner.HotMethods, companion.HotMethods...)
+		owner.CallTrees = append(owner.CallTrees, companion.CallTrees...)
 		owner.Inputs = append(owner.Inputs, companion.Inputs...)
 		owner.Warnings = append(owner.Warnings, companion.Warnings...)
 	}

@@ -16,14 +16,23 @@ type event struct {
 	// time is nanoseconds from the reader's origin.
 	time float64
 	line int
+	// top is the method of the innermost frame, and methods those of all frames that the JVM does not hide.
+	top     string
+	methods []string
 }
+
+const (
+	frameMethod = "stackTrace.frames.method"
+	compilation = "jit.compilation"
+)
 
 // wanted are those fields, and the objects on the way to them.
 var wanted = func() map[string]bool {
 	paths := map[string]bool{}
 	for path := range strings.FieldsSeq(`startTime duration name cause gcId sumOfPauses when heapUsed operation safepoint safepointId
 		totalTimeSpent size jvmUser jvmSystem machineTotal user system jvmStartTime eventThread.javaName eventThread.osName
-		method.name method.type.name stackTrace.frames.method.name stackTrace.frames.method.type.name`) {
+		method.name method.type.name stackTrace.frames.method.name stackTrace.frames.method.type.name compileId
+		stackTrace.frames.method.hidden stackTrace.truncated sampledThread.javaName sampledThread.osName`) {
 		for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
 			paths[path] = true
 		}
@@ -41,12 +50,13 @@ var handlers = map[string]func(*reader, *event){
 	"jdk.SafepointEnd":       (*reader).takeSafepoint,
 	"jdk.ExecuteVMOperation": (*reader).takeSafepoint,
 	"jdk.Compilation": func(r *reader, e *event) {
-		r.addEvent("jit.compilation", e.interval("", "duration", e.method("method")))
+		r.compilations = append(r.compilations, e.interval("compileId", "duration", e.method("method")))
+		r.addEvent(compilation, r.compilations[len(r.compilations)-1])
 	},
 	"jdk.ZAllocationStall":   func(r *reader, e *event) { r.addEvent("gc.stall", e.interval("", "duration", e.thread())) },
 	"jdk.CompilerStatistics": func(r *reader, e *event) { r.compiling = append(r.compiling, e.interval("", "totalTimeSpent", "")) },
-	"jdk.ExecutionSample":    (*reader).takeSample,
-	"jdk.NativeMethodSample": (*reader).takeSample,
+	javaSample:               (*reader).takeSample,
+	nativeSample:             (*reader).takeSample,
 	"jdk.CPULoad":            (*reader).takeLoad,
 	"jdk.ThreadCPULoad":      (*reader).takeThreadLoad,
 	"jdk.ResidentSetSize": func(r *reader, e *event) {
@@ -142,9 +152,13 @@ func (r *reader) takeSafepoint(e *event) {
 }
 
 func (r *reader) takeSample(e *event) {
-	if method := e.method("stackTrace.frames.method"); method != "" {
-		r.methods[method]++
+	if e.top != "" {
+		r.methods[e.top]++
 	}
+	r.stacks.add(&stack{
+		thread: cmp.Or(e.fields["sampledThread.javaName"], e.fields["sampledThread.osName"]), methods: e.methods,
+		truncated: e.fields["stackTrace.truncated"] == "true", native: r.kind == nativeSample,
+	})
 }
 
 func (r *reader) takeLoad(e *event) {

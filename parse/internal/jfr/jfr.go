@@ -32,7 +32,7 @@ func IsJSON(source *text.Source) bool {
 	return jsonstream.Opens(start) && ownKeys.Match(start)
 }
 
-// Read gives a run that holds only signals and hot methods.
+// Read gives a run that holds only signals, hot methods and their stacks.
 func Read(source *text.Source) (*model.Run, error) {
 	if IsBinary(source.Head()) {
 		return readBinary(source)
@@ -53,9 +53,12 @@ type reader struct {
 	// origin is the time of the first event read, until jvmStart replaces it.
 	origin, jvmStart int64
 	several          bool
+	// latest is when the last event starts.
+	latest float64
 
-	pauses, collections, safepoints, compiling []interval
-	safepointAt, methods                       map[string]int
+	pauses, collections, safepoints, compiling, compilations []interval
+	stacks                                                   stackMerger
+	safepointAt, methods                                     map[string]int
 }
 
 func readJSON(name string, input io.Reader, hasLines bool) (*model.Run, error) {
@@ -70,7 +73,9 @@ func readJSON(name string, input io.Reader, hasLines bool) (*model.Run, error) {
 	for _, safepoint := range r.safepoints {
 		r.addEvent(series.Safepoint, safepoint)
 	}
+	r.warnOfThresholds()
 	r.addMethods()
+	r.builder.Run.CallTrees = r.stacks.trees()
 	r.finishSignals()
 	return r.builder.Finish(format, r.line()), nil
 }
@@ -87,7 +92,7 @@ func (r *reader) readValue() error {
 	if r.json.IsArray() {
 		return r.json.Array(r.readValue)
 	}
-	r.kind = ""
+	r.kind, r.event.top, r.event.methods = "", "", r.event.methods[:0]
 	clear(r.event.fields)
 	err := r.json.Object(func(key []byte) error {
 		switch string(key) {
@@ -126,17 +131,28 @@ func (r *reader) readField(key []byte) error {
 	case r.json.IsObject():
 		return r.json.Object(r.readField)
 	case r.json.IsArray():
-		// Only the top frame of a stack counts.
-		next := func() error { return r.json.Object(r.readField) }
-		return r.json.Array(func() error {
-			read := next
-			next = r.json.Skip
-			return read()
-		})
+		return r.json.Array(r.readFrame)
 	}
 	var value string
 	err := r.json.Text(&value)
 	r.event.fields[path] = value
+	return err
+}
+
+// readFrame reads one frame of a stack. Only those of samples count.
+func (r *reader) readFrame() error {
+	e := &r.event
+	if r.kind != "" && r.kind != javaSample && r.kind != nativeSample || len(e.methods) == deepestStack {
+		return r.json.Skip()
+	}
+	for _, field := range [...]string{frameMethod + ".name", frameMethod + ".type.name", frameMethod + ".hidden"} {
+		delete(e.fields, field)
+	}
+	err := r.json.Object(r.readField)
+	method := e.method(frameMethod)
+	if e.top = cmp.Or(e.top, method); method != "" && e.fields[frameMethod+".hidden"] != "true" {
+		e.methods = append(e.methods, method)
+	}
 	return err
 }
 
@@ -153,6 +169,7 @@ func (r *reader) take() {
 	}
 	r.origin = cmp.Or(r.origin, start.NS)
 	e.time = float64(start.NS - r.origin)
+	r.latest = max(r.latest, e.time)
 	handle(r, e)
 	r.builder.Recognise(r.kind+" events", e.line, e.line)
 }
@@ -163,17 +180,21 @@ func (r *reader) addPauses() {
 	for _, collection := range r.collections {
 		causes[collection.id] = collection.Label
 	}
+	var pauses []interval
 	for _, pause := range r.pauses {
 		split[pause.id] = true
 		if cause := causes[pause.id]; cause != "" {
 			pause.Label += ", " + cause
 		}
-		r.addEvent(series.GCPause, pause)
+		pauses = append(pauses, pause)
 	}
 	for _, collection := range r.collections {
 		if !split[collection.id] && collection.Value != 0 {
-			r.addEvent(series.GCPause, collection)
+			pauses = append(pauses, collection)
 		}
+	}
+	for _, pause := range r.possiblePauses(pauses) {
+		r.addEvent(series.GCPause, pause)
 	}
 }
 

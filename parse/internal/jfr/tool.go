@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -38,7 +39,7 @@ func findTool() (string, error) {
 		}
 	}
 	return "", errors.New("a flight recording is read with the JDK's jfr tool, which is neither on the PATH nor in JAVA_HOME. " +
-		"Install a JDK, or give the output of `jfr print --json --stack-depth 1 FILE` instead")
+		"Install a JDK, or give the output of `jfr print --json --stack-depth 64 FILE` instead")
 }
 
 // readBinary has the JDK's tool print a copy of the recording, since the input may be compressed or a pipe.
@@ -93,8 +94,37 @@ func copyWholeChunks(to *os.File, from io.Reader) (cut bool, err error) {
 	}
 }
 
-func runTool(tool, path, name string) (*model.Run, error) {
-	command := exec.Command(tool, "print", "--json", "--stack-depth", "1", "--events", strings.Join(slices.Sorted(maps.Keys(handlers)), ","), path)
+// runTool prints the events as JSON with their top frames, and then the samples' whole stacks.
+func runTool(tool, path, name string) (run *model.Run, err error) {
+	events := strings.Join(slices.Sorted(maps.Keys(handlers)), ",")
+	asJSON := exec.Command(tool, "print", "--json", "--stack-depth", "1", "--events", events, path)
+	err = readOutput(asJSON, path, name, func(output io.Reader) (err error) {
+		// The JVM may print notices of its own first.
+		printed := bufio.NewReader(output)
+		if _, err := printed.ReadString('{'); err == nil {
+			_ = printed.UnreadByte() // cannot fail after a read
+		}
+		run, err = readJSON(name, printed, false)
+		return err
+	})
+	if err != nil || len(run.HotMethods) == 0 {
+		return run, err
+	}
+	depth := strconv.Itoa(deepestStack)
+	asText := exec.Command(tool, "print", "--stack-depth", depth, "--events", javaSample+","+nativeSample, path)
+	err = readOutput(asText, path, name, func(output io.Reader) (err error) {
+		run.CallTrees, err = readPrintedStacks(output)
+		return err
+	})
+	if err != nil {
+		run.CallTrees = nil
+		run.Warn("not-measured", 0, "the samples' stacks could not be read, so they have no flame graph: %v", err)
+	}
+	return run, nil
+}
+
+// readOutput runs the tool on the copy at path of the file that the user knows by name.
+func readOutput(command *exec.Cmd, path, name string, read func(io.Reader) error) error {
 	var complaint bytes.Buffer
 	command.Stderr = &complaint
 	output, err := command.StdoutPipe()
@@ -102,20 +132,15 @@ func runTool(tool, path, name string) (*model.Run, error) {
 		err = command.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	// The JVM may print notices of its own first.
-	printed := bufio.NewReader(output)
-	if _, err := printed.ReadString('{'); err == nil {
-		_ = printed.UnreadByte() // cannot fail after a read
-	}
-	run, readErr := readJSON(name, printed, false)
+	readErr := read(output)
 	if readErr != nil {
 		_ = output.Close() // ends the tool, which has more to print
 	}
 	if err := command.Wait(); err != nil && readErr == nil {
 		cause, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
-		return nil, fmt.Errorf("%s: `jfr print` failed (%v): %.300s", name, err, strings.ReplaceAll(cause, path, name))
+		return fmt.Errorf("%s: `jfr print` failed (%v): %.300s", name, err, strings.ReplaceAll(cause, path, name))
 	}
-	return run, readErr
+	return readErr
 }
