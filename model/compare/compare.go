@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
 	"github.com/pulsereport/pulsereport/model/internal/stats"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
@@ -21,6 +22,8 @@ type Options struct {
 	Threshold float64
 	// Renames pair graphs and tasks whose names changed.
 	Renames []Rename
+	// Diagnoses let a comparison name its culprit. They may be nil.
+	Diagnoses *diagnosis.Analysis
 }
 
 // A Comparison sets one revision against another.
@@ -41,6 +44,8 @@ type Comparison struct {
 	Groups []*TaskChange
 	// Regroupings are by graph, and FamilyRegroupings by family.
 	Regroupings, FamilyRegroupings []*Regrouping
+	// Culprit is nil where nothing changed, or no one place holds most of the change.
+	Culprit *Culprit
 	// GeoMean is the geometric mean of the matched tasks' ratios.
 	GeoMean  float64
 	Warnings []model.Warning

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
 	"github.com/pulsereport/pulsereport/model/findings"
 	"github.com/pulsereport/pulsereport/model/memory"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -25,6 +26,8 @@ type Results struct {
 	Gates    []compare.Gate
 	Memory   *memory.Analysis
 	Vertical *vertical.Analysis
+	// Diagnoses may be nil.
+	Diagnoses *diagnosis.Analysis
 	// Findings are ranked by what they cost a step.
 	Findings []findings.Finding
 	Warnings []model.Warning
