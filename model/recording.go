@@ -2,6 +2,9 @@ package model
 
 import "time"
 
+// WallClock is the source of a run whose one step is its whole command. That step is not cold, as none can follow it.
+const WallClock = "wall clock"
+
 // A Recording is what run.json says about how a run was made. What is unknown is empty.
 type Recording struct {
 	// Command is empty for records that came over a socket.

@@ -30,7 +30,16 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := joinRuns(parts, l.options.Step)
+	collected, unread, err := l.readCollected(dir, manifest)
+	if err != nil {
+		return nil, err
+	}
+	collected, surplus, err := oneProfile(collected, l.options.Step)
+	if err != nil {
+		return nil, err
+	}
+	warnings = slices.Concat(warnings, unread, surplus)
+	runs, err := joinRuns(slices.Concat(wallTimeOf(dir, manifest), collected, parts), l.options.Step)
 	switch {
 	case err != nil:
 		return nil, err
@@ -65,7 +74,7 @@ func (l *loader) readListed(dir string, manifest store.Manifest) (parts []*model
 	for _, listed := range manifest.Files {
 		path := filepath.Join(dir, listed.Name)
 		essential := !manifest.Incomplete && !slices.Contains([]string{store.RoleBytecodes, store.RoleSignals, store.RoleGC, store.RoleJFR}, listed.Role)
-		if !isRead(listed) || !essential && holdsNothing(path, listed.Role) {
+		if !isRead(listed) || listed.Role == store.RoleCollected || !essential && holdsNothing(path, listed.Role) {
 			continue
 		}
 		found, err := l.readFile(path)
@@ -201,7 +210,8 @@ func listedFiles(dir string) (paths []string) {
 		return nil
 	}
 	for _, listed := range manifest.Files {
-		if isRead(listed) || listed.Role == store.RoleTrace && manifest.IsWorkload() {
+		printed := manifest.Collect == store.CollectFiles && isConsole(listed)
+		if isRead(listed) || printed || listed.Role == store.RoleTrace && manifest.IsWorkload() {
 			paths = append(paths, filepath.Join(dir, listed.Name))
 		}
 	}

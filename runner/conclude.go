@@ -37,11 +37,19 @@ func (r *run) conclude(fault error) error {
 	if fault != nil {
 		reason = "the recorder failed: " + fault.Error()
 	}
-	if fault = cmp.Or(fault, r.dir.End(r.exit.At, reason)); fault != nil {
+	fault = cmp.Or(fault, r.dir.End(r.exit.At, reason))
+	remedy := ""
+	// What was collected is judged as a report would see it: complete.
+	if fault == nil && reason == "" {
+		if reason = r.collector.lack(r); reason != "" {
+			remedy, fault = r.collector.remedy, r.dir.End(r.exit.At, reason)
+		}
+	}
+	if fault != nil {
 		return fmt.Errorf("cannot record %s: %w", r.dir.Path, fault)
 	}
 	if reason != "" {
-		return RunFault{errors.New(r.explain(reason))}
+		return RunFault{errors.New(r.explain(reason, remedy))}
 	}
 	progress := r.progress()
 	progress.Ended, progress.Notes, progress.Elapsed = true, r.dir.Manifest.Notes, time.Duration(*r.dir.Manifest.DurationNS)
@@ -58,19 +66,15 @@ func noteUnread(dir *rundir.Dir, tally logs.Tally) {
 	}
 }
 
-const noProfile = "the program wrote no profile"
-
-// shortfall says why the run is incomplete, if it is.
+// shortfall says how the program failed, if it did.
 func (r *run) shortfall() string {
-	switch profile, err := os.Stat(r.dir.File(logs.ProfileName)); {
+	switch {
 	case r.interrupted:
 		return "the run was interrupted"
 	case r.exit.Signal != "":
 		return fmt.Sprintf("the program was ended by a signal (%s)", r.exit.Signal)
 	case r.exit.Status != 0:
 		return fmt.Sprintf("the program failed with exit status %d", r.exit.Status)
-	case !r.job.Unprofiled && (err != nil || profile.Size() == 0):
-		return noProfile
 	}
 	return ""
 }
@@ -80,7 +84,7 @@ func keptIncomplete(dir *rundir.Dir, reason string) string {
 }
 
 // explain words a failed run, with the program's last output and the likely remedy.
-func (r *run) explain(reason string) string {
+func (r *run) explain(reason, remedy string) string {
 	lines := []string{keptIncomplete(r.dir, reason)}
 	if r.interrupted {
 		return lines[0]
@@ -97,9 +101,8 @@ func (r *run) explain(reason string) string {
 	switch {
 	case strings.Contains(r.lastLines(rundir.StderrName), "Unrecognized option: -Xlog"):
 		lines = append(lines, "this JVM is older than Java 9; add -gc-log=false")
-	case reason == noProfile:
-		lines = append(lines, "the command must run a TornadoVM task graph, pass "+jvm.Variable+" on to its JVM, and not use --dumpProfiler itself. "+
-			"Before v5, the tornado launcher ends with status 0 even when the program has failed")
+	case remedy != "":
+		lines = append(lines, remedy)
 	}
 	return strings.Join(lines, "\n")
 }

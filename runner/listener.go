@@ -64,7 +64,7 @@ func (l Listener) Receive(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = socket.Close() }()
-	manifest := rundir.Checkout(ctx)
+	manifest := rundir.Checkout(ctx, "")
 	manifest.Listened = socket.Addr().String()
 	r := &reception{Listener: l}
 	if r.dir, err = rundir.Create(l.Dir, manifest); err == nil {

@@ -24,10 +24,11 @@ const announcementName = "device.json"
 // A monitor samples a run and keeps its files current. While it watches, it alone touches the manifest.
 type monitor struct {
 	*run
-	// signals, program and gpus are nil if nothing is sampled.
+	// signals, program, gpus and usage are nil if nothing is sampled.
 	signals  *sample.Writer
 	program  *sample.Program
 	gpus     *sample.GPUs
+	usage    *sample.Usage
 	governor sample.Governor
 	// settled is set once it is known which GPUs work for the program.
 	settled bool
@@ -48,7 +49,7 @@ func newMonitor(r *run) (*monitor, error) {
 	m.program, notes = sample.NewProgram(m.signals)
 	r.dir.Note(notes...)
 	r.closers = append(r.closers, func() error { m.program.Close(); return nil })
-	m.gpus = sample.NewGPUs(m.signals, m.allGPUs())
+	m.gpus, m.usage = sample.NewGPUs(m.signals, m.allGPUs()), sample.NewUsage(m.allGPUs())
 	m.gpus.Sample(false)
 	return m, nil
 }
@@ -99,7 +100,21 @@ func (m *monitor) sample(last bool) {
 	default:
 		m.governor.Tick(m.program.Sample)
 	}
+	if !m.job.Workload && m.dir.Manifest.Device == nil {
+		found := m.usage.Look(m.program.IDs)
+		// TornadoVM opens every device, so that only its records tell on which it works.
+		if m.relay == nil {
+			m.gpus.Keep(found)
+		}
+	}
 	m.gpus.Sample(last)
+}
+
+func (m *monitor) peakResident() int64 {
+	if m.program == nil {
+		return 0
+	}
+	return m.program.PeakResident()
 }
 
 // upkeep brings the files up to date. The last comes when every record has arrived.
@@ -117,11 +132,21 @@ func (m *monitor) upkeep(last bool) (err error) {
 // findDevice learns what the program runs on, and from then on samples only that.
 func (m *monitor) findDevice(last bool) {
 	var gpus []*gpu.Device
-	if m.job.Workload {
+	var names []string
+	if m.relay != nil {
+		names = m.relay.Tally().Devices
+	}
+	guessed := false
+	switch {
+	case m.job.Workload:
 		gpus, last = m.announcedDevice(last)
-	} else if names := m.relay.Tally().Devices; len(names) > 0 {
+	case len(names) > 0:
 		m.dir.Manifest.Device = new(strings.Join(names, ", "))
 		gpus = m.gpusNamed(names)
+	case last && m.usage != nil:
+		if gpus, guessed = m.usage.Devices(); len(gpus) > 0 && !guessed {
+			m.dir.Manifest.Device = new(namesOf(gpus))
+		}
 	}
 	if m.settled || len(gpus) == 0 && !last {
 		return
@@ -134,15 +159,28 @@ func (m *monitor) findDevice(last bool) {
 		return
 	}
 	m.gpus.Choose(gpus)
-	const unmeasured = "GPU power, energy, clocks, temperature and utilisation are not measured: "
+	const unmeasured = "GPU power, energy, clocks, memory, temperature and utilisation are not measured: "
 	switch {
 	case m.nvmlErr != nil:
 		m.dir.Note(unmeasured + m.nvmlErr.Error() + ".")
 	case len(gpus) == 0:
 		m.dir.Note(unmeasured + "the program used no device that NVML knows.")
-	case len(gpus) > 1:
+	case guessed:
+		m.dir.Note("NVML did not show the program's processes, as where a container hides their ids. " +
+			"The GPU signals are those of every visible device (" + namesOf(gpus) + "), whoever used it.")
+	case len(gpus) > 1 && len(names) > 0:
 		m.dir.Note("The GPU signals are those of every device that may have worked for the program.")
 	}
+}
+
+func namesOf(gpus []*gpu.Device) string {
+	var names []string
+	for _, device := range gpus {
+		if !slices.Contains(names, device.Name) {
+			names = append(names, device.Name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // announcedDevice takes in the workload's announcement. It reports whether there will be no later one.

@@ -24,10 +24,12 @@ import (
 // A session is what the runs of a plan share.
 type session struct {
 	Plan
-	checkout store.Manifest
-	nvml     *gpu.Library
-	nvmlErr  error
-	rewind   func()
+	// checkouts are by working directory, and verified has the directories of jobs that have left a usable run.
+	checkouts map[string]store.Manifest
+	verified  map[string]bool
+	nvml      *gpu.Library
+	nvmlErr   error
+	rewind    func()
 }
 
 // rewinder gives a function that puts a file back to where it is now. A pipe stays as it is.
@@ -43,9 +45,10 @@ func rewinder(file *os.File) func() {
 // A run is one process while it is recorded.
 type run struct {
 	*session
-	job Job
-	dir *rundir.Dir
-	// relay and follower are nil for a workload, which writes its logs itself.
+	job       Job
+	dir       *rundir.Dir
+	collector collector
+	// relay and follower are nil unless TornadoVM's profiler is followed. A workload writes its logs itself.
 	relay    *logs.Relay
 	follower *jvm.Follower
 	// closers end what was started, and are called last first.
@@ -54,15 +57,22 @@ type run struct {
 	// exit is nil if the program did not start.
 	exit        *process.Exit
 	interrupted bool
+	// exportErr says why Nsight Systems left no database.
+	exportErr error
 }
 
 func (s *session) record(ctx context.Context, job Job) (err error) {
-	manifest := s.checkout
+	manifest := s.checkouts[job.WorkDir]
 	manifest.Command, manifest.SampleNS = job.Command, int64(s.Sample)
 	if job.Workload {
 		manifest.Command = slices.Concat([]string{store.OwnProgram}, job.Command)
+	} else if s.Collect != store.CollectTornado {
+		manifest.Collect = s.Collect
 	}
 	r := &run{session: s, job: job}
+	if r.collector, err = collectorOf(manifest.Collect); err != nil {
+		return err
+	}
 	if r.dir, err = rundir.Create(job.Dir, manifest); err != nil {
 		return fmt.Errorf("cannot record: %w", err)
 	}
@@ -110,7 +120,7 @@ func (r *run) prepare() (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := &exec.Cmd{Path: path, Args: r.job.Command}
+	command := &exec.Cmd{Path: path, Args: r.job.Command, Dir: r.job.WorkDir}
 	// The program writes straight to these files, so it never waits for us.
 	if command.Stdout, err = r.createFile(rundir.StdoutName); err != nil {
 		return nil, err
@@ -126,31 +136,10 @@ func (r *run) prepare() (*exec.Cmd, error) {
 		r.rewind()
 		command.Stdin = r.Stdin
 	}
-	return command, r.switchOnLogs(command, dir)
-}
-
-func (r *run) switchOnLogs(command *exec.Cmd, dir string) (err error) {
-	wanted := jvm.Logs{Bytecodes: r.Bytecodes, GC: r.GCLog, Flight: r.FlightRecording}
-	options, notes := jvm.Options(os.Getenv(jvm.Variable), dir, wanted)
-	command.Env = append(os.Environ(), jvm.Variable+"="+options)
-	r.dir.Note(notes...)
-	if r.relay, err = logs.CreateRelay(dir, filepath.Base(command.Path), r.dir.Manifest.Start); err != nil {
-		return err
+	if err := r.switchOnLogs(command, dir); err != nil {
+		return nil, err
 	}
-	raw := r.dir.File(jvm.RawProfileName)
-	if r.follower, err = jvm.Follow(raw, r.dir.File(rundir.StdoutName), r.relay); err != nil {
-		return errors.Join(err, r.relay.Close())
-	}
-	r.closers = append(r.closers, func() error {
-		// The raw file goes only when all of it stands in other files.
-		if err := errors.Join(r.follower.Stop(), r.relay.Close()); err != nil {
-			return err
-		}
-		notes, err := jvm.Gather(dir, r.dir.File(rundir.StdoutName), wanted)
-		r.dir.Note(notes...)
-		return errors.Join(err, os.Remove(raw))
-	})
-	return nil
+	return command, r.collector.prepare(r, command, dir)
 }
 
 // execute runs the program to its end. Its error is the recorder's, not the program's.
@@ -188,6 +177,10 @@ func (r *run) execute(ctx context.Context, command *exec.Cmd) error {
 		err = cmp.Or(err, r.follower.Stop())
 	}
 	err = cmp.Or(err, m.upkeep(true))
+	r.dir.Manifest.CPUNS = new(int64(exit.CPUTime))
+	if peak := max(exit.PeakResident, m.peakResident()); peak > 0 {
+		r.dir.Manifest.PeakResidentBytes = &peak
+	}
 	r.dir.Manifest.RecorderCPUNS = int64(exit.WatcherTime)
 	return err
 }

@@ -1,6 +1,6 @@
 // Package runner runs work and records it in run directories, which package parse reads back.
 //
-// A [Plan] starts users' programs with TornadoVM's profiler on, or this executable
+// A [Plan] starts users' programs, or this executable
 // for a built-in [Workload], and samples them while they run. A [Listener] receives
 // the records of a program that was started elsewhere.
 package runner
@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"time"
 
+	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/runner/internal/gpu"
 	"github.com/pulsereport/pulsereport/runner/internal/rundir"
 )
@@ -22,6 +24,10 @@ type Plan struct {
 	Jobs []Job
 	// Repeat is the number of runs of each job.
 	Repeat int
+	// Collect says how users' programs are measured: [store.CollectTornado] if empty, or one of its fellows.
+	Collect string
+	// Verify, if set, says why the files that were collected in a run directory are of no use. That fails the run.
+	Verify func(dir string) error
 	// Sample is the time between samples of a program. With 0 there are none.
 	Sample time.Duration
 	// Bytecodes, GCLog and FlightRecording choose further logs of users' programs.
@@ -38,6 +44,8 @@ type Job struct {
 	Dir string
 	// Command is a program and its arguments. For a workload, it is only the arguments of this executable.
 	Command []string
+	// WorkDir is where the command runs, and whose commit is noted. If empty, it is ours.
+	WorkDir string
 	// Workload is set for a built-in workload, and Unprofiled if that is to write no profile.
 	Workload, Unprofiled bool
 }
@@ -58,14 +66,29 @@ type Progress struct {
 // A RunFault is a program that failed, wrote no profile or was interrupted. What it recorded is kept.
 type RunFault struct{ error }
 
-// Record makes the runs. It stops at the first that fails, and when the context is done.
-func (p Plan) Record(ctx context.Context) error {
+// Check finds what would keep the plan from starting.
+func (p Plan) Check() error {
 	for _, job := range p.Jobs {
 		if _, err := job.program(); err != nil {
 			return err
 		}
 	}
-	s := &session{Plan: p, checkout: rundir.Checkout(ctx), rewind: rewinder(p.Stdin)}
+	_, err := collectorOf(p.Collect)
+	return err
+}
+
+// Record makes the runs. It stops at the first that fails, and when the context is done.
+func (p Plan) Record(ctx context.Context) error {
+	if err := p.Check(); err != nil {
+		return err
+	}
+	s := &session{Plan: p, checkouts: map[string]store.Manifest{}, verified: map[string]bool{}, rewind: rewinder(p.Stdin)}
+	defer s.rewind()
+	for _, job := range p.Jobs {
+		if _, known := s.checkouts[job.WorkDir]; !known {
+			s.checkouts[job.WorkDir] = rundir.Checkout(ctx, job.WorkDir)
+		}
+	}
 	if s.nvml, s.nvmlErr = gpu.Open(); s.nvmlErr == nil {
 		defer s.nvml.Close()
 	}
@@ -90,7 +113,14 @@ func (j Job) program() (string, error) {
 	if j.Workload {
 		return os.Executable()
 	}
-	path, err := exec.LookPath(j.Command[0])
+	name := j.Command[0]
+	if j.WorkDir != "" && filepath.Base(name) != name && !filepath.IsAbs(name) {
+		var err error
+		if name, err = filepath.Abs(filepath.Join(j.WorkDir, name)); err != nil {
+			return "", err
+		}
+	}
+	path, err := exec.LookPath(name)
 	if cause := (*exec.Error)(nil); errors.As(err, &cause) {
 		if inner := errors.Unwrap(cause.Err); inner != nil {
 			cause.Err = inner

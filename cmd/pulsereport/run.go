@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/pulsereport/pulsereport/runner"
 )
@@ -20,26 +18,23 @@ import (
 func recordingCommands() []*cli.Command { return []*cli.Command{runCommand(), listenCommand()} }
 
 func runCommand() *cli.Command {
-	const programs = "Your own programs"
 	return &cli.Command{
 		Name:      "run",
-		Usage:     "record profiles of TornadoVM programs or of built-in GPU workloads",
+		Usage:     "record runs of any program, or of built-in GPU workloads",
 		UsageText: "pulsereport run [options] -- COMMAND… [::: COMMAND…]\npulsereport run [options] -workload NAME",
 		Description: `Each run is a new process and gets a new directory. Several commands or variants take turns. Examples:
 
    pulsereport run -out runs/pr -repeat 10 -- tornado -m app/com.example.Main
    pulsereport run -out runs -repeat 10 -label old -label new -- ./old.sh ::: ./new.sh
+   pulsereport run -collect time -repeat 10 -report -- ./old ::: ./new
+   pulsereport run -collect files -repeat 6 -report -- python train.py
    pulsereport run -out runs -workload transformer -variant unfused -variant fused -report`,
 		Flags: slices.Concat([]cli.Flag{
 			runsFlag(),
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "make `N` runs of each command or variant; a verdict needs five"},
 			&cli.StringSliceFlag{Name: "label", KeepSpace: true, Usage: "record into the subdirectory `NAME`; give one for each command or variant"},
 			&cli.BoolFlag{Name: "report", DisableDefaultText: true, Usage: "then build the report, into the subdirectory report"},
-			&cli.DurationFlag{Name: "sample", Value: 10 * time.Millisecond, Usage: "sample the program and its GPU every `INTERVAL`; 0 for never"},
-			&cli.BoolFlag{Name: "bytecodes", Category: programs, DisableDefaultText: true, Usage: "add TornadoVM's bytecode log, which slows the program"},
-			&cli.BoolFlag{Name: "jfr", Category: programs, DisableDefaultText: true, Usage: "add a Java flight recording"},
-			&cli.BoolFlag{Name: "gc-log", Category: programs, Value: true, Usage: "add the JVM's GC log; Java 8 needs -gc-log=false"},
-		}, workloadFlags()),
+		}, recordingFlags(), workloadFlags()),
 		Action: recordRuns,
 	}
 }
@@ -49,22 +44,15 @@ func runsFlag() cli.Flag {
 }
 
 func recordRuns(c *cli.Context) error {
-	plan := runner.Plan{
-		Repeat: c.Int("repeat"), Sample: c.Duration("sample"),
-		Bytecodes: c.Bool("bytecodes"), GCLog: c.Bool("gc-log"), FlightRecording: c.Bool("jfr"),
-	}
-	switch {
-	case plan.Repeat < 1:
-		return errors.New("-repeat must be at least 1")
-	case plan.Sample != 0 && plan.Sample < time.Millisecond:
-		return errors.New("-sample must be at least 1ms, or 0 for no samples")
-	}
-	var err error
-	if plan.Jobs, err = chosenJobs(c); err != nil {
+	plan, err := recordingPlan(c)
+	if err != nil {
 		return err
 	}
-	if stdin, isFile := c.App.Reader.(*os.File); isFile && !term.IsTerminal(int(stdin.Fd())) {
-		plan.Stdin = stdin
+	if plan.Repeat = c.Int("repeat"); plan.Repeat < 1 {
+		return errors.New("-repeat must be at least 1")
+	}
+	if plan.Jobs, err = chosenJobs(c); err != nil {
+		return err
 	}
 	display := newRunDisplay(c, plan.Repeat*len(plan.Jobs))
 	plan.Progress = display.show

@@ -16,8 +16,14 @@ type Manifest struct {
 	Command  []string  `json:"command"`
 	Listened string    `json:"listened,omitempty"`
 	Start    time.Time `json:"start"`
+	// Collect says how the program was measured, and is empty for [CollectTornado].
+	Collect string `json:"collect,omitempty"`
 	// DurationNS is the wall time from Start to the end.
 	DurationNS *int64 `json:"duration_ns"`
+	// CPUNS is the processor time of the program and the children that it waited for.
+	CPUNS *int64 `json:"cpu_ns,omitempty"`
+	// PeakResidentBytes is the most memory that its processes were seen to hold.
+	PeakResidentBytes *int64 `json:"peak_resident_bytes,omitempty"`
 	// ExitStatus is 128 plus the signal's number for a program that a signal ended.
 	ExitStatus *int `json:"exit_status"`
 	// Incomplete is set from the start until a run has ended well, so that a crash leaves it set.
@@ -37,6 +43,18 @@ type Manifest struct {
 	Notes []string  `json:"notes,omitempty"`
 	Files []RunFile `json:"files"`
 }
+
+// The ways to measure a program.
+const (
+	// CollectTornado switches on TornadoVM's profiler.
+	CollectTornado = "tornado"
+	// CollectTime takes the whole command as one step.
+	CollectTime = "time"
+	// CollectFiles takes what the program writes into the directory $PULSEREPORT_OUT, or prints.
+	CollectFiles = "files"
+	// CollectNsys runs the program under Nsight Systems.
+	CollectNsys = "nsys"
+)
 
 // OwnProgram starts the command of a built-in workload, wherever the executable lay.
 const OwnProgram = "pulsereport"
@@ -63,6 +81,8 @@ const (
 	RoleJFR     = "jfr"
 	// RoleTrace marks the profile again, for other tools. Only a workload's is read, for when its commands ran.
 	RoleTrace = "trace"
-	// RoleOutput marks what the program printed. It is not read.
+	// RoleCollected marks a file of [CollectFiles] or [CollectNsys], which may hold anything.
+	RoleCollected = "collected"
+	// RoleOutput marks what the program printed. Only [CollectFiles] looks for measurements in it.
 	RoleOutput = "output"
 )

@@ -77,6 +77,7 @@ func probes(handle nvml.Device) []Probe {
 		gauge("clocks", fast, "clocks.sm", "MHz", clock(nvml.CLOCK_SM)),
 		gauge("clocks", slow, "clocks.mem", "MHz", clock(nvml.CLOCK_MEM)),
 		gauge("temperature", slow, "temperature.gpu", "°C", temperature),
+		memory(handle),
 		utilisation(handle),
 		throttling(handle),
 	}
@@ -109,6 +110,15 @@ func energy(handle nvml.Device) Probe {
 	return Probe{"energy", time.Second, []Field{{"energy", model.Joules, model.Delta}}, func(values []float64) bool {
 		millijoules, status := handle.GetTotalEnergyConsumption()
 		values[0] = float64(millijoules) / 1000
+		return status == nvml.SUCCESS
+	}}
+}
+
+// memory is what all processes hold on the device, and the driver itself.
+func memory(handle nvml.Device) Probe {
+	return Probe{"memory", slow, []Field{{"memory.used", model.Bytes, model.Gauge}}, func(values []float64) bool {
+		info, status := handle.GetMemoryInfo()
+		values[0] = float64(info.Used)
 		return status == nvml.SUCCESS
 	}}
 }

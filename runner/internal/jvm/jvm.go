@@ -19,21 +19,15 @@ const (
 	gcPattern      = "gc-%p.log"
 )
 
-// Logs chooses what is logged beside the profile.
-type Logs struct{ Bytecodes, GC, Flight bool }
+// Logs chooses what is logged.
+type Logs struct{ Profile, Bytecodes, GC, Flight bool }
 
 // Options adds to the existing options those that write the logs into dir, an absolute
 // path that must exist. The notes say what cannot be logged, and what was overridden.
 func Options(existing, dir string, logs Logs) (options string, notes []string) {
-	// Despite its name, this property takes a file.
-	const profileProperty = "-Dtornado.profiler.dump.dir="
-	added := []string{"-Dtornado.profiler=True", profileProperty + filepath.Join(dir, RawProfileName)}
-	if strings.Contains(existing, profileProperty) {
-		notes = append(notes, "The profiler's file that "+Variable+" names was replaced by this run's.")
-	}
-	// This keeps the records off the console, and in the JVM's heap instead. The choice stays the user's.
-	if !strings.Contains(existing, "-Dtornado.log.profiler=") {
-		added = append(added, "-Dtornado.log.profiler=True")
+	var added []string
+	if logs.Profile {
+		added, notes = profilerOptions(existing, dir)
 	}
 	if logs.Bytecodes {
 		added = append(added, "-Dtornado.print.bytecodes=True", "-Dtornado.dump.bytecodes.dir="+dir)
@@ -54,6 +48,20 @@ func Options(existing, dir string, logs Logs) (options string, notes []string) {
 		added[i] = quote(added[i])
 	}
 	return strings.TrimSpace(existing + " " + strings.Join(added, " ")), notes
+}
+
+func profilerOptions(existing, dir string) (added, notes []string) {
+	// Despite its name, this property takes a file.
+	const profileProperty = "-Dtornado.profiler.dump.dir="
+	added = []string{"-Dtornado.profiler=True", profileProperty + filepath.Join(dir, RawProfileName)}
+	if strings.Contains(existing, profileProperty) {
+		notes = append(notes, "The profiler's file that "+Variable+" names was replaced by this run's.")
+	}
+	// This keeps the records off the console, and in the JVM's heap instead. The choice stays the user's.
+	if !strings.Contains(existing, "-Dtornado.log.profiler=") {
+		added = append(added, "-Dtornado.log.profiler=True")
+	}
+	return added, notes
 }
 
 // subOption protects a path from the separators inside one option.

@@ -10,7 +10,7 @@ import (
 
 func TestOptionsLeaveTheUsersChoices(t *testing.T) {
 	const existing = "-Xmx1g -Dtornado.log.profiler=False -Dtornado.profiler.dump.dir=mine.json"
-	options, notes := Options(existing, "/runs/100%", Logs{GC: true})
+	options, notes := Options(existing, "/runs/100%", Logs{Profile: true, GC: true})
 	if want := existing + " -Dtornado.profiler=True -Dtornado.profiler.dump.dir=" + filepath.Join("/runs/100%", RawProfileName); options != want {
 		t.Errorf("got %s, want %s", options, want)
 	}

@@ -30,6 +30,10 @@ type Exit struct {
 	At time.Time
 	// WatcherTime is the processor time that this process used while the program ran, or 0 if that is unknown.
 	WatcherTime time.Duration
+	// CPUTime is that of the program and the children that it waited for.
+	CPUTime time.Duration
+	// PeakResident is the most memory that one of them held, in bytes, or 0 if that is unknown.
+	PeakResident int64
 	// Status follows the shells: 128 plus its number for a signal.
 	Status int
 	// Signal describes the signal that ended the program, if one did.
@@ -42,8 +46,10 @@ type Exit struct {
 func (t *Tree) Wait(ctx context.Context) Exit {
 	before := ownTime()
 	ended := make(chan struct{})
+	var at time.Time
 	go func() {
 		_ = t.command.Wait() // the state says how it ended
+		at = time.Now()
 		close(ended)
 	}()
 	select {
@@ -52,8 +58,10 @@ func (t *Tree) Wait(ctx context.Context) Exit {
 		t.end()
 		<-ended
 	}
-	exit := exitOf(t.command.ProcessState)
-	exit.At, exit.WatcherTime = time.Now(), ownTime()-before
+	state := t.command.ProcessState
+	exit := exitOf(state)
+	exit.At, exit.WatcherTime = at, ownTime()-before
+	exit.CPUTime, exit.PeakResident = state.UserTime()+state.SystemTime(), peakResident(state)
 	exit.Strays = t.end()
 	return exit
 }

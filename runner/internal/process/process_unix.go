@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -124,4 +125,21 @@ func ownTime() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on bad arguments
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// peakResident gives 0 where the figure may be ours: Linux starts a child's peak at its parent's.
+func peakResident(state *os.ProcessState) int64 {
+	usage, known := state.SysUsage().(*syscall.Rusage)
+	if !known {
+		return 0
+	}
+	peak := int64(usage.Maxrss) //nolint:unconvert // it has 32 bits on some machines
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	var own syscall.Rusage
+	if syscall.Getrusage(syscall.RUSAGE_SELF, &own) != nil || usage.Maxrss <= own.Maxrss {
+		return 0
+	}
+	return peak << 10
 }

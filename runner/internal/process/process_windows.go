@@ -43,3 +43,6 @@ func exitOf(state *os.ProcessState) Exit { return Exit{Status: state.ExitCode()}
 
 // ownTime is not measured on Windows, and so never advances.
 func ownTime() time.Duration { return 0 }
+
+// peakResident is not measured on Windows.
+func peakResident(*os.ProcessState) int64 { return 0 }

@@ -9,12 +9,12 @@ import (
 	"github.com/pulsereport/pulsereport/model/store"
 )
 
-// Checkout gives a manifest with the commit of the working directory, where there is one.
-func Checkout(ctx context.Context) (manifest store.Manifest) {
+// Checkout gives a manifest with the commit of a directory, where there is one. The working directory is "".
+func Checkout(ctx context.Context, dir string) (manifest store.Manifest) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	git := func(args ...string) string {
-		output, err := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...).Output()
+		output, err := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...).Output()
 		if err != nil {
 			return ""
 		}

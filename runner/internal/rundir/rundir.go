@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/store"
 )
 
@@ -22,6 +23,8 @@ const (
 	SignalsName = "signals.csv"
 	StdoutName  = "stdout.log"
 	StderrName  = "stderr.log"
+	// OutName is the directory that the program fills.
+	OutName = "out"
 )
 
 // A Dir is one run's directory.
@@ -123,6 +126,7 @@ func (d *Dir) Save() error {
 			}
 		}
 	}
+	d.Manifest.Files = append(d.Manifest.Files, d.collected()...)
 	var content bytes.Buffer
 	encoder := json.NewEncoder(&content)
 	encoder.SetIndent("", "  ")
@@ -138,6 +142,33 @@ func (d *Dir) Save() error {
 	return os.Rename(draft, d.File(store.ManifestName))
 }
 
+// mostCollected keeps run.json small beside a program that unpacks a data set into its directory.
+const mostCollected = 10_000
+
+// collected lists the files that the program has written for us, however deep. Hidden ones are drafts.
+func (d *Dir) collected() (files []store.RunFile) {
+	// A directory that is absent or cannot be read has nothing to list.
+	_ = fs.WalkDir(os.DirFS(d.Path), OutName, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case len(files) == mostCollected:
+			return fs.SkipAll
+		case strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		default:
+			// This follows links. Reading a pipe would never end.
+			if info, err := os.Stat(d.File(name)); err == nil && info.Mode().IsRegular() {
+				files = append(files, store.RunFile{Name: name, Role: store.RoleCollected})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b store.RunFile) int { return model.CompareNames(a.Name, b.Name) })
+	return files
+}
+
 type rolePattern struct{ pattern, role string }
 
 // roles also has the names that logs bear while the program runs, which a crash leaves. The first match counts.
@@ -147,6 +178,7 @@ func roles() []rolePattern {
 		{"times.csv", store.RoleTimes},
 		{"*bytecodes.log", store.RoleBytecodes},
 		{"trace.json", store.RoleTrace},
+		{"nsys.sqlite", store.RoleCollected},
 		{SignalsName, store.RoleSignals},
 		{"gc*.log", store.RoleGC},
 		{"recording.jfr", store.RoleJFR},

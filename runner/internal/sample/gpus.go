@@ -29,6 +29,8 @@ type probe struct {
 	device *gpu.Device
 	pacer
 	held []reading
+	// offered counts the readings that could have been held, and thinned how often those held were halved.
+	offered, thinned int
 	// record is nil until the device is chosen.
 	record []func(time.Time, float64)
 }
@@ -53,7 +55,15 @@ func NewGPUs(w *Writer, devices []*gpu.Device) *GPUs {
 func (g *GPUs) Choose(devices []*gpu.Device) {
 	g.probes = slices.DeleteFunc(g.probes, func(p *probe) bool { return !slices.Contains(devices, p.device) })
 	g.devices = len(devices)
+	g.Keep(devices)
+}
+
+// Keep writes what was read of these devices, and goes on holding back the readings of the others.
+func (g *GPUs) Keep(devices []*gpu.Device) {
 	for _, p := range g.probes {
+		if p.record != nil || !slices.Contains(devices, p.device) {
+			continue
+		}
 		for _, field := range p.Fields {
 			signal := model.Signal{Name: field.Name, Layer: model.GPU, Device: strconv.Itoa(p.device.Index), Unit: field.Unit, Kind: field.Kind}
 			if field.Kind == model.Delta {
@@ -86,10 +96,27 @@ func (g *GPUs) Sample(last bool) {
 }
 
 func (p *probe) keep(r reading) {
-	if p.record == nil && len(p.held) < mostHeld {
-		p.held = append(p.held, r)
+	if p.record == nil {
+		p.hold(r)
 	}
 	for i, record := range p.record {
 		record(r.at, r.values[i])
 	}
+}
+
+// hold keeps ever fewer readings of a long run, so that they still cover all of it.
+func (p *probe) hold(r reading) {
+	if p.offered%(1<<p.thinned) == 0 {
+		if len(p.held) == mostHeld {
+			for i := range mostHeld / 2 {
+				p.held[i] = p.held[2*i]
+			}
+			p.held, p.thinned = p.held[:mostHeld/2], p.thinned+1
+		}
+		p.held = append(p.held, r)
+	} else if p.Fields[0].Kind == model.Delta {
+		// The latest total loses nothing of those before it.
+		p.held[len(p.held)-1] = r
+	}
+	p.offered++
 }

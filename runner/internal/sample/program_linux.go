@@ -35,6 +35,7 @@ type Program struct {
 	departed totals
 	counters [quantities]*counter
 	resident series
+	peak     float64
 	threads  *threadLog
 	hardware *hardware
 	reader   reader
@@ -85,6 +86,9 @@ func (p *Program) IDs() (ids []int) {
 	return ids
 }
 
+// PeakResident is the highest sample of the memory that the processes held together, and 0 without one.
+func (p *Program) PeakResident() int64 { return int64(p.peak) }
+
 func (p *Program) follows(pid int) bool {
 	return slices.ContainsFunc(p.processes, func(followed *process) bool { return followed.id == pid })
 }
@@ -123,6 +127,7 @@ func (p *Program) Sample() {
 		// A process that has exited has no memory left to measure.
 		if resident > 0 {
 			p.resident.add(now, resident)
+			p.peak = max(p.peak, resident)
 		}
 		p.threads.record(now)
 	}

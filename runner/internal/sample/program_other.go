@@ -21,5 +21,8 @@ func (*Program) Sample() {}
 // IDs knows of no process.
 func (*Program) IDs() []int { return nil }
 
+// PeakResident has no sample.
+func (*Program) PeakResident() int64 { return 0 }
+
 // Close does nothing.
 func (*Program) Close() {}

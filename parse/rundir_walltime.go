@@ -1,0 +1,38 @@
+package parse
+
+import (
+	"path/filepath"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/store"
+	"github.com/pulsereport/pulsereport/parse/internal/assemble"
+)
+
+// commandGraph is the graph of a run that was only timed. Every such run has the same, so that revisions match.
+const commandGraph = "command"
+
+// wallTimeOf gives the one step of a command that was timed whole. How long a failure took is no measurement.
+func wallTimeOf(dir string, manifest store.Manifest) []*model.Run {
+	if manifest.Collect != store.CollectTime || manifest.Incomplete || manifest.DurationNS == nil {
+		return nil
+	}
+	builder := assemble.New(filepath.Join(dir, store.ManifestName), model.WallClock)
+	record := model.Record{Graph: builder.Graph(commandGraph), Line: 1}
+	add := func(metric model.Metric, amount *int64) {
+		if amount != nil {
+			record.Values = append(record.Values, model.Value{Amount: float64(*amount), Task: model.WholeGraph, Metric: metric})
+		}
+	}
+	run := builder.Run
+	add(model.TotalTime, manifest.DurationNS)
+	add(run.Declare(model.Measure{Name: "cpu_ns", Title: "CPU time", Unit: model.Nanoseconds}), manifest.CPUNS)
+	peak := model.Measure{Name: "peak_resident_bytes", Title: "Peak memory", Unit: model.Bytes, Combine: model.Highest}
+	add(run.Declare(peak), manifest.PeakResidentBytes)
+	builder.Add(record)
+	builder.Recognise("commands", 1, 1)
+	if !manifest.Start.IsZero() {
+		run.Clock.Origin = manifest.Start.UnixNano()
+	}
+	run.Check()
+	return []*model.Run{builder.Finish("pulsereport wall time", 1)}
+}

@@ -1,0 +1,138 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model/store"
+	"github.com/pulsereport/pulsereport/runner/internal/jvm"
+	"github.com/pulsereport/pulsereport/runner/internal/logs"
+	"github.com/pulsereport/pulsereport/runner/internal/nsight"
+	"github.com/pulsereport/pulsereport/runner/internal/rundir"
+)
+
+// outVariable names the directory for what a program measures itself.
+const outVariable = "PULSEREPORT_OUT"
+
+// A collector is one way to get the measurements of a user's program.
+type collector struct {
+	// prepare changes the command before it starts. Dir is the run's directory as an absolute path.
+	prepare func(r *run, command *exec.Cmd, dir string) error
+	// lack says what a program that ended well has failed to leave, and remedy what to do about it.
+	lack   func(r *run) string
+	remedy string
+}
+
+func collectorOf(kind string) (collector, error) {
+	switch cmp.Or(kind, store.CollectTornado) {
+	case store.CollectTornado:
+		return collector{(*run).followProfiler, (*run).lackOfProfile, tornadoRemedy}, nil
+	case store.CollectTime:
+		return collector{func(*run, *exec.Cmd, string) error { return nil }, func(*run) string { return "" }, ""}, nil
+	case store.CollectFiles:
+		return collector{(*run).offerDirectory, (*run).lackOfFiles, filesRemedy}, nil
+	case store.CollectNsys:
+		_, err := nsight.Find()
+		return collector{(*run).wrapInNsight, (*run).lackOfDatabase, ""}, err
+	}
+	return collector{}, fmt.Errorf("-collect: %q is not one of tornado, time, files and nsys", kind)
+}
+
+const (
+	noProfile     = "the program wrote no profile"
+	tornadoRemedy = "the command must run a TornadoVM task graph, pass " + jvm.Variable + " on to its JVM, " +
+		"and not use --dumpProfiler itself.\n" +
+		"For any other program, add -collect time (its wall time), -collect files (what it writes into $" + outVariable +
+		" or prints) or -collect nsys (a trace by Nsight Systems)"
+	filesRemedy = "the command must write a profile, trace or benchmark result into the directory $" + outVariable +
+		", or print one; -collect time needs neither"
+)
+
+// followProfiler takes TornadoVM's records as they are written.
+func (r *run) followProfiler(command *exec.Cmd, dir string) (err error) {
+	if r.relay, err = logs.CreateRelay(dir, filepath.Base(command.Path), r.dir.Manifest.Start); err != nil {
+		return err
+	}
+	raw := r.dir.File(jvm.RawProfileName)
+	if r.follower, err = jvm.Follow(raw, r.dir.File(rundir.StdoutName), r.relay); err != nil {
+		return cmp.Or(err, r.relay.Close())
+	}
+	r.closers = append(r.closers, func() error {
+		// The raw file goes only when all of it stands in other files.
+		if err := cmp.Or(r.follower.Stop(), r.relay.Close()); err != nil {
+			return err
+		}
+		return os.Remove(raw)
+	})
+	return nil
+}
+
+func (r *run) lackOfProfile() string {
+	if profile, err := os.Stat(r.dir.File(logs.ProfileName)); !r.job.Unprofiled && (err != nil || profile.Size() == 0) {
+		return noProfile
+	}
+	return ""
+}
+
+// pathInOut is an argument that is only a path below the variable. A script for a shell expands its own.
+var pathInOut = regexp.MustCompile(`^([-\w.]+=)?\$(?:` + outVariable + `|\{` + outVariable + `\})(/[-\w./%]*)?$`)
+
+func (r *run) offerDirectory(command *exec.Cmd, dir string) error {
+	out := filepath.Join(dir, rundir.OutName)
+	command.Env = append(command.Environ(), outVariable+"="+out)
+	command.Args = slices.Clone(command.Args)
+	for i, word := range command.Args {
+		if parts := pathInOut.FindStringSubmatch(word); parts != nil {
+			command.Args[i] = parts[1] + out + parts[2]
+		}
+	}
+	return os.Mkdir(out, 0o777)
+}
+
+func (r *run) lackOfFiles() string {
+	wrote := slices.ContainsFunc(r.dir.Manifest.Files, func(file store.RunFile) bool { return file.Role == store.RoleCollected })
+	// Reading a large trace takes long, and a program that left a good one will do so again.
+	if wrote && r.verified[r.job.Dir] {
+		return ""
+	}
+	return r.verify()
+}
+
+func (r *run) wrapInNsight(command *exec.Cmd, dir string) error {
+	capture, err := nsight.Wrap(command)
+	if err != nil {
+		return err
+	}
+	r.closers = append(r.closers, func() error {
+		if r.exit != nil {
+			r.exportErr = capture.Export(dir)
+		}
+		return capture.Close()
+	})
+	return nil
+}
+
+func (r *run) lackOfDatabase() string {
+	switch {
+	case r.exportErr != nil:
+		return r.exportErr.Error()
+	case r.verified[r.job.Dir]:
+		return ""
+	}
+	return r.verify()
+}
+
+func (r *run) verify() string {
+	if r.Verify != nil {
+		if err := r.Verify(r.dir.Path); err != nil {
+			return err.Error()
+		}
+	}
+	r.verified[r.job.Dir] = true
+	return ""
+}
