@@ -103,10 +103,10 @@ func (b *tab) settle() {
 	b.eval("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))")
 }
 
-// text scrolls to a card and gives what it shows, chart labels included, with single spaces.
+// text follows a link to a card and gives what it shows, chart labels included, with single spaces.
 func (b *tab) text(id string) string {
 	b.t.Helper()
-	b.eval("document.getElementById(%q).scrollIntoView()", id)
+	b.eval(`((a) => { a.href = '#' + document.getElementById(%q).id; document.body.append(a); a.click(); a.remove() })(document.createElement('a'))`, id)
 	b.settle()
 	shown := b.eval("document.getElementById(%q).innerText + [...document.querySelectorAll('#%[1]s svg text')].map((t) => ' ' + t.textContent).join('')", id)
 	return strings.Join(strings.Fields(shown), " ")
@@ -150,6 +150,7 @@ func (b *tab) wantAllDrawn() (charts int) {
 // wantFirstScreen checks that the overview needs no scrolling.
 func (b *tab) wantFirstScreen() {
 	b.t.Helper()
+	b.text("chapter-overview")
 	if b.eval("document.getElementById('overview').getBoundingClientRect().bottom + scrollY <= innerHeight && document.body.scrollWidth <= innerWidth") != "true" {
 		b.t.Errorf("the overview ends at %s px, past the first screen", b.eval("document.getElementById('overview').getBoundingClientRect().bottom + scrollY"))
 	}

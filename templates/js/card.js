@@ -1,8 +1,7 @@
 // A card reads its data and draws only when it comes into view, so that a large report opens fast.
-import { mountChart } from "./chart.js";
+import { drawContent } from "./content.js";
 import { element, menu } from "./dom.js";
-import { setState, state } from "./state.js";
-import { buildTable } from "./table.js";
+import { dataOf, setState, state } from "./state.js";
 
 /**
  * @param {Record<string, string> | null | undefined} when
@@ -13,10 +12,23 @@ function holds(when, current) {
   return Object.entries(when ?? {}).every(([key, value]) => current[key] === value);
 }
 
+/**
+ * @param {string} text from the address
+ * @returns {any} its JSON, or else the text itself
+ */
+function parseSetting(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 export class Card {
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
+    this.title = root.querySelector("h3")?.textContent ?? "";
     this.body = /** @type {HTMLElement} */ (root.querySelector(".body"));
     /** @type {CardData | null} */
     this.data = null;
@@ -24,6 +36,11 @@ export class Card {
     this.menus = new Map();
     /** @type {Record<string, any>} */
     this.memory = {};
+    /**
+     * The JSON of what the card put into its memory by itself, which the address need not hold.
+     * @type {Map<string, string>}
+     */
+    this.defaults = new Map();
     /** @type {any[]} */
     this.instances = [];
     this.stale = true;
@@ -37,69 +54,118 @@ export class Card {
     if (this.visible) this.draw();
   }
 
-  /** @returns {CardData} */
-  load() {
-    if (this.data) return this.data;
-    /** @type {CardData} */
-    const data = JSON.parse(this.root.querySelector("script")?.textContent ?? "");
-    for (const control of data.controls ?? []) {
-      const select = menu(control.options, control.options[0].value, (value) => setState(control.key, value));
-      select.dataset.control = control.key;
-      this.menus.set(control.key, select);
-      this.root.querySelector(".head")?.append(element("label", {}, control.label, select));
-    }
-    this.data = data;
-    return data;
-  }
-
-  /** @returns {Record<string, string>} the values of the card's own controls */
-  syncControls() {
-    /** @type {Record<string, string>} */
-    const values = {};
-    for (const { key, options, when } of this.load().controls ?? []) {
-      // Another card that shares the key may offer a value that this one does not.
-      values[key] = (options.find((option) => option.value === state[key]) ?? options[0]).value;
-      const select = /** @type {HTMLSelectElement} */ (this.menus.get(key));
-      select.value = values[key];
-      /** @type {HTMLElement} */ (select.parentElement).hidden = !holds(when, state);
-    }
-    return values;
-  }
-
-  draw() {
-    if (!this.stale) return;
-    this.stale = false;
-    const data = this.load();
-    const controls = this.syncControls();
-    const current = { ...state, ...controls };
-    const variant = data.variants.find(({ when }) => holds(when, current));
-    const content = data.contents[(variant ?? data.variants[0]).content];
-    // Holding the height keeps the page from jumping while the card is empty.
-    this.body.style.minHeight = `${this.body.offsetHeight}px`;
-    for (const instance of this.instances.splice(0)) instance.dispose();
-    this.body.replaceChildren();
-    this.width = this.body.clientWidth;
-    if (content.lead) this.body.append(element("p", { class: "lead" }, content.lead));
-    if (content.empty) this.body.append(element("p", { class: "empty" }, content.empty));
-    if (content.charts) this.drawCharts(content.charts, controls);
-    if (content.table) this.body.append(buildTable(content.table, this.root.id, this.memory));
-    if (content.note) this.body.append(element("p", { class: "note" }, content.note));
-    this.body.style.minHeight = "";
-    this.body.classList.remove("pending");
+  /** @returns {[string, string][]} what the reader has changed in the card's memory, as JSON */
+  remembered() {
+    return Object.entries(this.memory).flatMap(([key, value]) => {
+      const json = key.startsWith("_") ? undefined : JSON.stringify(value);
+      return json === undefined || json === this.defaults.get(key) ? [] : [[key, json]];
+    });
   }
 
   /**
-   * @param {Chart[]} charts
-   * @param {Record<string, string>} controls
+   * @param {[string, string][]} entries from the address
+   * @param {boolean} whole whether to forget the rest
    */
-  drawCharts(charts, controls) {
-    const figures = charts.map(() => element("figure"));
-    this.body.append(element("div", { class: "charts" }, ...figures));
-    const title = this.root.querySelector("h3")?.textContent ?? "";
-    const redraw = () => this.invalidate();
-    charts.forEach((chart, index) => {
-      const figure = figures[index];
-      this.instances.push(mountChart(chart, title, { figure, width: figure.clientWidth, controls, memory: this.memory, redraw }));
-    });
+  recall(entries, whole) {
+    if (whole && String(entries) === String(this.remembered())) return;
+    this.memory = { ...(whole ? {} : this.memory), ...Object.fromEntries(entries.map(([key, text]) => [key, parseSetting(text)])) };
+    this.invalidate();
+  }
+
+  /** @returns {CardData} */
+  load() {
+    return (this.data ??= JSON.parse(this.root.querySelector("script")?.textContent ?? ""));
+  }
+
+  /** @returns {Control[]} the card's own, and those of the page that any of its variants names */
+  controls() {
+    const { controls, variants } = this.load();
+    /** @type {Control[]} */
+    const shared = dataOf("shared-controls") ?? [];
+    return [...(controls ?? []), ...shared.filter(({ key }) => variants.some(({ when }) => when?.[key]))];
+  }
+
+  /** @returns {Record<string, string>} the value of each control */
+  choices() {
+    // Another card that shares the key may offer a value that this one does not.
+    const chosen = (/** @type {Control} */ { key, options }) => options.find(({ value }) => value === state[key]) ?? options[0];
+    return Object.fromEntries(this.controls().map((control) => [control.key, chosen(control).value]));
+  }
+
+  /**
+   * @param {Record<string, string>} choices
+   * @returns {Content}
+   */
+  contentFor(choices) {
+    const { variants, contents } = this.load();
+    const current = { ...state, ...choices };
+    return contents[(variants.find(({ when }) => holds(when, current)) ?? variants[0]).content];
+  }
+
+  /**
+   * A control that no variant names is one that the card's chart reads.
+   * @param {Control} control
+   * @param {Record<string, string>} choices
+   * @returns {boolean} whether another of its options would change the card
+   */
+  affectedBy({ key, options, when }, choices) {
+    if (!holds(when, { ...state, ...choices })) return false;
+    const { controls, variants } = this.load();
+    // The card's own menu also says which of several things is shown, even where they look alike.
+    if (controls?.some((own) => own.key === key) || !variants.some((variant) => variant.when?.[key])) return options.length > 1;
+    const shown = this.contentFor(choices);
+    return options.some(({ value }) => this.contentFor({ ...choices, [key]: value }) !== shown);
+  }
+
+  /** @param {Record<string, string>} choices */
+  showControls(choices) {
+    for (const control of this.controls()) {
+      let select = this.menus.get(control.key);
+      if (!select) {
+        select = menu(control.options, choices[control.key], (value) => setState(control.key, value));
+        select.dataset.control = select.dataset.state = control.key;
+        select.ariaLabel = control.label;
+        this.menus.set(control.key, select);
+        this.root.querySelector(".head")?.append(element("label", {}, control.quiet ? "" : control.label, select));
+      }
+      select.value = choices[control.key];
+      select.classList.toggle("quiet", Boolean(control.quiet));
+      /** @type {HTMLElement} */ (select.parentElement).hidden = !this.affectedBy(control, choices);
+    }
+  }
+
+  draw() {
+    // A card of another chapter has no width to draw in.
+    if (!this.stale || !this.root.offsetWidth) return;
+    this.stale = false;
+    const choices = this.choices();
+    this.showControls(choices);
+    const focused = this.body.contains(document.activeElement) && /** @type {HTMLElement} */ (document.activeElement).dataset.phase;
+    // Holding the height keeps the page from jumping while the card is empty.
+    this.body.style.minHeight = `${this.body.offsetHeight}px`;
+    try {
+      this.fill(choices);
+    } catch (error) {
+      // An address can be edited, or made for another report.
+      if (this.remembered().length === 0) throw error;
+      this.memory = {};
+      this.fill(choices);
+    }
+    this.body.style.minHeight = "";
+    this.body.classList.remove("pending");
+    if (focused) /** @type {HTMLElement | null} */ (this.body.querySelector(`[data-phase="${focused}"]`))?.focus();
+  }
+
+  /** @param {Record<string, string>} controls */
+  fill(controls) {
+    for (const instance of this.instances.splice(0)) instance.dispose();
+    this.body.replaceChildren();
+    this.width = this.body.clientWidth;
+    const known = new Set(Object.keys(this.memory));
+    const context = { controls, memory: this.memory, redraw: () => this.invalidate() };
+    this.instances = drawContent(this.contentFor(controls), this.body, this.root.id, this.title, context);
+    for (const [key, value] of Object.entries(this.memory)) {
+      if (!known.has(key) && !key.startsWith("_")) this.defaults.set(key, JSON.stringify(value));
+    }
   }
 }

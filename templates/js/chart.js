@@ -1,6 +1,6 @@
 // Mounts a chart: lets its kind finish the options, then applies the theme.
 import { resolveColours } from "./colours.js";
-import { element, swatch } from "./dom.js";
+import { element, phaseToggle, swatch } from "./dom.js";
 import { formatTick } from "./format.js";
 
 /**
@@ -73,7 +73,8 @@ export function mountChart(chart, title, context) {
   const drawing = kind(structuredClone(chart), context);
   if (chart.caption) host.before(element("figcaption", {}, chart.caption));
   if (drawing.legend?.length) {
-    host.before(element("div", { class: "legend" }, ...drawing.legend.map((entry) => element("span", {}, swatch(entry.colour), entry.name))));
+    const entries = drawing.legend.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), name)));
+    host.before(element("div", { class: "legend" }, ...entries));
   }
   const height = drawing.height ?? chart.height ?? 300;
   host.style.height = `${height}px`;

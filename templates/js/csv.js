@@ -19,15 +19,16 @@ function csvField(cell) {
  * @param {string} name
  * @param {Column[]} columns
  * @param {Cell[][]} rows
+ * @param {string} leftOut says what the table lacks, if anything: it ends the file, and the file's name says "partial"
  */
-export function exportCsv(name, columns, rows) {
+export function exportCsv(name, columns, rows, leftOut) {
   const header = columns.map((column) => {
     const unit = Object.hasOwn(CSV_UNITS, column.unit) ? CSV_UNITS[column.unit] : column.unit;
     return unit ? `${column.title} (${unit})` : column.title;
   });
-  const lines = [header, ...rows].map((row) => `${row.map(csvField).join(",")}\r\n`);
+  const lines = [header, ...rows, ...(leftOut ? [[`Partial table: ${leftOut}.`]] : [])].map((row) => `${row.map(csvField).join(",")}\r\n`);
   // Excel reads UTF-8 only after a byte-order mark.
   const url = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-  element("a", { href: url, download: `${name}.csv` }).click();
+  element("a", { href: url, download: `${name}${leftOut ? "-partial" : ""}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -1,4 +1,5 @@
 // Builds elements. Users' text only ever goes in as text, never as markup.
+import { hiddenPhases, showPhase } from "./state.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -47,6 +48,19 @@ export function swatch(colour) {
   const node = element("span", { class: "swatch" });
   node.style.setProperty("--colour", colour);
   return node;
+}
+
+/**
+ * @param {string} phase
+ * @param {string} title
+ * @returns {HTMLElement} a box in the phase's colour that hides it in every card
+ */
+export function phaseToggle(phase, title) {
+  const box = element("input", { type: "checkbox", "data-phase": phase });
+  box.checked = !hiddenPhases.has(phase);
+  box.style.setProperty("--colour", `var(--${phase})`);
+  box.addEventListener("change", () => showPhase(phase, box.checked));
+  return element("label", { class: "toggle" }, box, title);
 }
 
 /**

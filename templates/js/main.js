@@ -1,23 +1,22 @@
-// Connects the controls to the cards.
+// Connects the controls, the address and the chapters to the cards.
+import { connectAddress } from "./address.js";
 import { Card } from "./card.js";
 import { forgetColours } from "./colours.js";
-import { onStateChange, setState, showPhase, state } from "./state.js";
+import { connectPanel } from "./panel.js";
+import { connectSearch } from "./search.js";
+import { onStateChange, setState, state } from "./state.js";
+
+/** Cards this many pixels outside the window are drawn ahead of time. */
+const DRAW_AHEAD = 300;
 
 function connectControls() {
   for (const select of document.querySelectorAll("select")) {
     const key = select.dataset.state;
     if (!key) continue;
-    // Browsers restore forms on reload.
-    state[key] = select.value;
+    // Browsers restore forms on reload, but the address decides.
+    select.value = state[key];
     select.addEventListener("change", () => setState(key, select.value));
     onStateChange(() => (select.value = state[key]));
-  }
-  for (const box of document.querySelectorAll("input")) {
-    const phase = box.dataset.phase;
-    if (!phase) continue;
-    box.checked = true;
-    box.style.setProperty("--colour", `var(--${phase})`);
-    box.addEventListener("change", () => showPhase(phase, box.checked));
   }
 }
 
@@ -30,21 +29,28 @@ function drawWhenInView(cards) {
       card.visible = entry.isIntersecting;
       if (card.visible) card.draw();
     }
-  }, { rootMargin: "300px" });
+  }, { rootMargin: `${DRAW_AHEAD}px` });
   const resized = new ResizeObserver(() => requestAnimationFrame(() => {
-    for (const card of cards) if (!card.stale && card.body.clientWidth !== card.width) card.invalidate();
+    for (const card of cards) if (!card.stale && card.root.offsetWidth && card.body.clientWidth !== card.width) card.invalidate();
   }));
   for (const card of cards) approaching.observe(card.root);
   resized.observe(document.body);
 }
 
 /**
- * Draws the cards around a link's target first: they change height, which would move it.
+ * Shows the chapter of a place, and scrolls there. The cards around it are drawn first: they change height, which would move it.
  * @param {Card[]} cards
+ * @param {string} place
  */
-function followLink(cards) {
-  const target = document.getElementById(location.hash.slice(1));
-  if (!target) return;
+function revealPlace(cards, place) {
+  const chapters = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".chapter")]);
+  const target = document.getElementById(place);
+  const shown = chapters.find((chapter) => chapter.contains(target)) ?? chapters[0];
+  for (const chapter of chapters) chapter.hidden = chapter !== shown;
+  for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.getAttribute("href") === `#${shown.id}` ? "page" : null;
+  document.querySelector(".card.target")?.classList.remove("target");
+  if (!target || target === shown || !shown.contains(target)) return scrollTo(0, 0);
+  target.closest(".card")?.classList.add("target");
   target.scrollIntoView();
   for (const card of cards) {
     if (Math.abs(card.root.getBoundingClientRect().top) < 2 * innerHeight) card.draw();
@@ -52,34 +58,30 @@ function followLink(cards) {
   target.scrollIntoView();
 }
 
-function markCurrentSection() {
-  const passing = new IntersectionObserver((entries) => {
-    const current = entries.findLast((entry) => entry.isIntersecting);
-    if (!current) return;
-    for (const link of document.querySelectorAll("nav a")) {
-      link.ariaCurrent = link.getAttribute("href") === `#${current.target.id}` ? "true" : null;
-    }
-  }, { rootMargin: "-20% 0px -79% 0px" });
-  for (const section of document.querySelectorAll("section")) passing.observe(section);
-}
-
-/** @param {Card[]} cards */
+/**
+ * Paper has every chapter, in the light theme.
+ * @param {Card[]} cards
+ */
 function drawAllForPrint(cards) {
   let screenTheme = state.theme;
   addEventListener("beforeprint", () => {
     screenTheme = state.theme;
+    document.body.classList.add("printing");
     setState("theme", "light");
     for (const card of cards) card.draw();
   });
-  addEventListener("afterprint", () => setState("theme", screenTheme));
+  addEventListener("afterprint", () => {
+    document.body.classList.remove("printing");
+    setState("theme", screenTheme);
+  });
 }
 
 /** The last line of the joined script calls this, once every kind of chart has added itself. */
 export function start() {
   const cards = [...document.querySelectorAll("article")].filter((root) => root.querySelector(".body")).map((root) => new Card(root));
   connectControls();
-  document.documentElement.dataset.theme = state.theme;
   onStateChange((key) => {
+    if (key === "open" || key === "find") return;
     if (key === "theme") {
       document.documentElement.dataset.theme = state.theme;
       forgetColours();
@@ -87,9 +89,9 @@ export function start() {
     for (const card of cards) card.invalidate();
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => setState("theme", state.theme));
+  connectPanel();
+  connectSearch(cards);
+  connectAddress(cards, (place) => revealPlace(cards, place));
   drawWhenInView(cards);
   drawAllForPrint(cards);
-  markCurrentSection();
-  addEventListener("hashchange", () => followLink(cards));
-  followLink(cards);
 }

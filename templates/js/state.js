@@ -1,7 +1,10 @@
 // The state of the controls, which every card follows.
 
 /** @type {Record<string, string>} */
-export const state = { unit: "auto", scope: "steady", fold: "folded", theme: "auto" };
+export const DEFAULT_STATE = { unit: "auto", scope: "steady", fold: "folded", theme: "auto", hidden: "", open: "", find: "" };
+
+/** @type {Record<string, string>} */
+export const state = { ...DEFAULT_STATE };
 
 /** @type {Set<string>} */
 export const hiddenPhases = new Set();
@@ -20,6 +23,10 @@ export function onStateChange(listener) {
  */
 export function setState(key, value) {
   state[key] = value;
+  if (key === "hidden") {
+    hiddenPhases.clear();
+    for (const phase of value.split(",")) if (phase) hiddenPhases.add(phase);
+  }
   for (const listener of stateListeners) listener(key);
 }
 
@@ -28,7 +35,18 @@ export function setState(key, value) {
  * @param {boolean} shown
  */
 export function showPhase(phase, shown) {
-  if (shown) hiddenPhases.delete(phase);
-  else hiddenPhases.add(phase);
-  setState("hidden", [...hiddenPhases].join());
+  const others = [...hiddenPhases].filter((other) => other !== phase);
+  setState("hidden", (shown ? others : [...others, phase]).join());
+}
+
+/** @type {Map<string, any>} */
+const pageData = new Map();
+
+/**
+ * @param {string} id of a script element
+ * @returns {any} its JSON, which is parsed when it is first needed
+ */
+export function dataOf(id) {
+  if (!pageData.has(id)) pageData.set(id, JSON.parse(document.getElementById(id)?.textContent ?? "null"));
+  return pageData.get(id);
 }

@@ -1,9 +1,11 @@
 // Tables that sort, filter, page and export.
 import { revisionColour } from "./colours.js";
 import { exportCsv } from "./csv.js";
-import { button, element, menu, swatch } from "./dom.js";
+import { button, element, menu, phaseToggle, swatch } from "./dom.js";
 import { compareNames, formatValue } from "./format.js";
-import { hiddenPhases } from "./state.js";
+import { qualifiedTask, rowMatcher } from "./match.js";
+import { dataOf, hiddenPhases } from "./state.js";
+import { openSubject, subjectsNamed } from "./subjects.js";
 
 const PAGE_ROWS = 20;
 const LONG_TEXT = 48;
@@ -12,8 +14,8 @@ const LONG_TEXT = 48;
 const BADGE_TONES = { regression: "bad", failed: "bad", improvement: "good", passed: "good", inconclusive: "warning" };
 
 /**
- * What the reader chose. Columns go by title, so that the choice outlives a change of variant.
- * @typedef {{search: string, filters: Map<string, string>, sortBy: string, descending: boolean, page: number}} TableChoice
+ * What the reader chose, kept in the card's memory. Columns go by title, so that the choice outlives a change of variant.
+ * @typedef {{filter: string, where: Record<string, string>, sort: string, descending: boolean, page: number}} TableChoice
  */
 
 /**
@@ -22,14 +24,11 @@ const BADGE_TONES = { regression: "bad", failed: "bad", improvement: "good", pas
  * @returns {Cell[][]}
  */
 function chosenRows(table, choice) {
-  const words = choice.search.toLowerCase().split(/\s+/).filter(Boolean);
-  const filters = table.columns.map((column) => choice.filters.get(column.title));
-  const rows = table.rows.filter((row, index) => {
-    if (hiddenPhases.has(table.phases?.[index] ?? "") || filters.some((wanted, at) => wanted && row[at] !== wanted)) return false;
-    const text = words.length ? row.filter((cell) => typeof cell === "string").join("\n").toLowerCase() : "";
-    return words.every((word) => text.includes(word));
-  });
-  const at = table.columns.findIndex((column) => column.title === choice.sortBy);
+  const matches = rowMatcher(table, String(choice.filter));
+  const filters = table.columns.map((column) => (column.filter && !table.compact ? choice.where[column.title] : ""));
+  const rows = table.rows.filter((row, index) =>
+    !hiddenPhases.has(table.phases?.[index] ?? "") && filters.every((wanted, at) => !wanted || row[at] === wanted) && (table.compact || matches(index)));
+  const at = table.columns.findIndex((column) => column.title === choice.sort);
   if (at < 0) return rows;
   const isText = table.columns[at].unit === "text";
   const direction = choice.descending ? -1 : 1;
@@ -43,12 +42,37 @@ function chosenRows(table, choice) {
 }
 
 /**
- * @param {Cell} cell
- * @param {Column} column
- * @param {string} rowUnit
+ * @param {Table} table
+ * @param {Cell[]} row
+ * @param {number} at
+ * @returns {Node | string} a name, as a button if it opens a subject
+ */
+function nameInCell(table, row, at) {
+  const [text, { title, filter }] = [String(row[at] ?? ""), table.columns[at]];
+  // A category such as "kernel" or "steady" may be a subject's name by chance.
+  if (filter && !/graph|task|buffer|scope|kernel|benchmark/i.test(title)) return text;
+  const name = [title === "Task" ? qualifiedTask(table, row) : "", text].find((candidate) => subjectsNamed(candidate).length);
+  if (!name) return text;
+  const kind = /graph|task|buffer/i.exec(title)?.[0].toLowerCase() ?? String(row[table.columns.findIndex((column) => column.title === "Kind")]);
+  const link = element("span", { class: "subject", role: "button", tabindex: "0" }, text);
+  link.addEventListener("click", () => openSubject(name, kind));
+  link.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    link.click();
+  });
+  return link;
+}
+
+/**
+ * @param {Table} table
+ * @param {Cell[]} row
+ * @param {number} at
  * @returns {HTMLElement}
  */
-function tableCell(cell, column, rowUnit) {
+function tableCell(table, row, at) {
+  const [cell, column] = [row[at], table.columns[at]];
+  const rowUnit = String(row[table.columns.findIndex(({ unit }) => unit === "unit")]);
   if (column.unit !== "text") {
     const text = typeof cell === "string" ? cell : formatValue(cell, column.unit === "row" ? rowUnit : column.unit, column.signed);
     const exact = typeof cell === "number" ? { title: String(cell) } : undefined;
@@ -60,7 +84,7 @@ function tableCell(cell, column, rowUnit) {
   }
   const colour = column.style === "revision" && revisionColour(text);
   const long = text.length > LONG_TEXT || text.includes("\n");
-  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", text);
+  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", column.style ? text : nameInCell(table, row, at));
 }
 
 /**
@@ -71,8 +95,8 @@ function tableCell(cell, column, rowUnit) {
  */
 function headerCell(column, choice, refresh) {
   const sort = () => {
-    choice.descending = choice.sortBy === column.title ? !choice.descending : column.unit !== "text";
-    choice.sortBy = column.title;
+    choice.descending = choice.sort === column.title ? !choice.descending : column.unit !== "text";
+    choice.sort = column.title;
     refresh();
   };
   return element("th", { scope: "col", class: column.unit === "text" ? "" : "number" }, button(column.title, sort));
@@ -85,23 +109,27 @@ function headerCell(column, choice, refresh) {
  * @returns {HTMLElement[]}
  */
 function filterTools(table, choice, refresh) {
-  const search = element("input", { type: "search", placeholder: "Filter rows", "aria-label": "Filter rows", value: choice.search });
+  const search = element("input", { type: "search", placeholder: "Filter rows", "aria-label": "Filter rows", value: choice.filter });
   search.addEventListener("input", () => {
-    choice.search = search.value;
+    choice.filter = search.value;
     refresh();
   });
   const menus = table.columns.flatMap((column, at) => {
     const values = column.filter ? [...new Set(table.rows.map((row) => String(row[at])))].filter(Boolean).sort(compareNames) : [];
-    if (!values.includes(choice.filters.get(column.title) ?? "")) choice.filters.delete(column.title);
+    if (!values.includes(choice.where[column.title])) delete choice.where[column.title];
     if (values.length < 2) return [];
     const options = [{ value: "", label: "All" }, ...values.map((value) => ({ value, label: value }))];
-    const select = menu(options, choice.filters.get(column.title) ?? "", (value) => {
-      choice.filters.set(column.title, value);
+    const select = menu(options, choice.where[column.title] ?? "", (value) => {
+      choice.where[column.title] = value;
       refresh();
     });
     return [element("label", {}, column.title, select)];
   });
-  return [search, ...menus];
+  /** @type {{value: string, label: string}[]} */
+  const phases = dataOf("phase-titles") ?? [];
+  const used = new Set([...(table.phases ?? []), ...table.columns.map((column) => column.phase)]);
+  const toggles = phases.filter(({ value }) => used.has(value)).map(({ value, label }) => phaseToggle(value, label));
+  return [search, ...menus, ...toggles];
 }
 
 /**
@@ -111,8 +139,8 @@ function filterTools(table, choice, refresh) {
  * @returns {HTMLElement}
  */
 export function buildTable(table, name, memory) {
-  /** @type {TableChoice} */
-  const choice = (memory.table ??= { search: "", filters: new Map(), sortBy: "", descending: false, page: 0 });
+  const choice = /** @type {TableChoice} */ (Object.assign(memory, { filter: "", where: {}, sort: "", descending: false, page: 0, ...memory }));
+  const leftOut = table.omitted ? `${formatValue(table.omitted, "count")} more ${table.omitted === 1 ? "row is" : "rows are"} not in this report` : "";
   const unitAt = table.columns.findIndex((column) => column.unit === "unit");
   const shown = table.columns.flatMap((column, at) => (at === unitAt || hiddenPhases.has(column.phase ?? "") ? [] : [at]));
   const restart = () => turnTo(0);
@@ -127,14 +155,15 @@ export function buildTable(table, name, memory) {
     const rows = chosenRows(table, choice);
     const size = table.compact ? Math.max(rows.length, 1) : PAGE_ROWS;
     const pages = Math.max(Math.ceil(rows.length / size), 1);
-    choice.page = Math.min(page, pages - 1);
+    choice.page = Math.max(Math.min(Math.trunc(page) || 0, pages - 1), 0);
     const first = choice.page * size;
     const visible = rows.slice(first, first + size);
-    body.replaceChildren(...visible.map((row) => element("tr", {}, ...shown.map((at) => tableCell(row[at], table.columns[at], String(row[unitAt]))))));
+    body.replaceChildren(...visible.map((row) => element("tr", {}, ...shown.map((at) => tableCell(table, row, at)))));
     headers.forEach((header, index) => {
-      header.ariaSort = table.columns[shown[index]].title !== choice.sortBy ? null : choice.descending ? "descending" : "ascending";
+      header.ariaSort = table.columns[shown[index]].title !== choice.sort ? null : choice.descending ? "descending" : "ascending";
     });
     position.textContent = rows.length ? `Rows ${first + 1}–${first + visible.length} of ${formatValue(rows.length, "count")}` : "No row matches";
+    if (leftOut) position.textContent += `. ${leftOut}, so filters, sorting and export miss them.`;
     previous.hidden = next.hidden = pages === 1;
     previous.disabled = choice.page === 0;
     next.disabled = choice.page === pages - 1;
@@ -143,7 +172,7 @@ export function buildTable(table, name, memory) {
   const grid = element("table", { class: table.compact ? "compact" : "" }, element("thead", {}, element("tr", {}, ...headers)), body);
   const root = element("div", {}, element("div", { class: "scroll", tabindex: table.compact ? "-1" : "0" }, grid));
   if (!table.compact) {
-    const download = button("Export CSV", () => exportCsv(name, table.columns, chosenRows(table, choice)), { class: "end" });
+    const download = button("Export CSV", () => exportCsv(name, table.columns, chosenRows(table, choice), leftOut), { class: "end" });
     root.prepend(element("div", { class: "tools" }, ...filterTools(table, choice, restart), download));
     root.append(element("div", { class: "pager" }, previous, next, position));
   }

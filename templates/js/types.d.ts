@@ -20,6 +20,9 @@ interface Table {
   rows: Cell[][];
   phases?: string[];
   compact?: boolean;
+  omitted?: number;
+  /** How the logs spell a cell's text. */
+  spellings?: Record<string, string>;
 }
 
 interface Chart {
@@ -46,6 +49,20 @@ interface Control {
   label: string;
   options: { value: string; label: string }[];
   when?: Record<string, string>;
+  quiet?: boolean;
+}
+
+interface Subject {
+  kind: string;
+  name: string;
+  label?: string;
+  summary?: string;
+  aliases?: string[];
+}
+
+/** A part of the detail panel. */
+interface Part extends Content {
+  title: string;
 }
 
 interface CardData {
@@ -62,7 +79,7 @@ interface ChartContext {
   width: number;
   /** The values of the card's own controls. */
   controls: Record<string, string>;
-  /** Survives redraws of the card, for such things as a zoom range. */
+  /** Survives redraws, for such things as a zoom range. The address holds it as JSON, but for keys that start with "_". */
   memory: Record<string, any>;
   redraw: () => void;
 }
@@ -70,6 +87,8 @@ interface ChartContext {
 interface LegendEntry {
   name: string;
   colour: string;
+  /** Makes the entry a toggle. */
+  phase?: string;
 }
 
 /** What a kind of chart returns. */

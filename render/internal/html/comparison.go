@@ -28,7 +28,7 @@ func comparisonSection(r *view.Report) *page.Section {
 	if len(v.pairs) > 1 {
 		picker := page.Control{Key: "pair", Label: "Pair"}
 		for i, c := range v.pairs {
-			picker.Options = append(picker.Options, page.Option{Value: strconv.Itoa(i), Label: c.Base.Label + " → " + c.New.Label})
+			picker.Options = append(picker.Options, page.Option{Value: strconv.Itoa(i), Label: shortLabel(c.Base.Label) + " → " + shortLabel(c.New.Label)})
 		}
 		v.picker = []page.Control{picker}
 	}

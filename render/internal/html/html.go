@@ -3,16 +3,57 @@ package html
 
 import (
 	"io"
-	"slices"
 
 	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/render/internal/page"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
+// sections make the parts of a chapter. Each gives nil where the inputs hold nothing for it.
+type sections []func(*view.Report) *page.Section
+
+// chapters group the page by the reader's questions.
+var chapters = []struct {
+	id, title, question string
+	sections            sections
+}{
+	{"overview", "Overview", "What is the answer?", sections{
+		overviewSection,
+	}},
+	{"changed", "Changes", "What changed, and is it real?", sections{
+		comparisonSection,
+		historySection,
+	}},
+	{"fix", "What to fix", "What is worth fixing?", sections{
+		findingsSection,
+	}},
+	{"time", "Time", "Where does the time go?", sections{
+		timeSection,
+		scopesSection,
+	}},
+	{"when", "Timeline", "What happens when?", sections{
+		stepsSection,
+	}},
+	{"kernels", "Kernels", "Which kernels cost the most?", sections{
+		tasksSection,
+	}},
+	{"data", "Data", "What is copied, and what is held?", sections{
+		copiesSection,
+		memorySection,
+	}},
+	{"machine", "Machine", "What else was the machine doing?", sections{
+		verticalSection,
+		powerSection,
+	}},
+	{"sources", "Sources", "What do the figures rest on?", sections{
+		inputsSection,
+		tablesSection,
+	}},
+}
+
 // Write renders the report as one file that makes no network request.
 func Write(w io.Writer, r *view.Report) error {
-	document := &page.Document{Headline: r.Headline(), Lead: lead(r)}
+	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: alerts(r), Controls: sharedControls(r), Timed: r.HasProfile()}
 	if c := r.Latest(); c != nil {
 		document.Badge, document.Tone = view.VerdictText(c.Verdict), tones[string(c.Verdict)]
 	}
@@ -21,25 +62,17 @@ func Write(w io.Writer, r *view.Report) error {
 	}
 	figures := profile.Unmeasured()
 	for _, phase := range figures.Phases() {
-		if phase.Key != residual && r.HasProfile() {
-			document.Phases = append(document.Phases, page.Option{Value: phase.Key, Label: phase.Title})
+		document.Phases = append(document.Phases, page.Option{Value: phase.Key, Label: phase.Title})
+	}
+	for _, c := range chapters {
+		chapter := &page.Chapter{ID: "chapter-" + c.id, Title: c.title, Question: c.question}
+		for _, section := range c.sections {
+			chapter.Sections = append(chapter.Sections, section(r))
 		}
+		document.Chapters = append(document.Chapters, chapter)
 	}
-	sections := []*page.Section{
-		overviewSection(r),
-		comparisonSection(r),
-		historySection(r),
-		findingsSection(r),
-		timeSection(r),
-		scopesSection(r),
-		tasksSection(r),
-		copiesSection(r),
-		memorySection(r),
-		verticalSection(r),
-		powerSection(r),
-		tablesSection(r),
-		inputsSection(r),
+	for _, add := range subjectSources {
+		add(r, &document.Subjects)
 	}
-	document.Sections = slices.DeleteFunc(sections, func(s *page.Section) bool { return s == nil })
 	return document.Write(w)
 }

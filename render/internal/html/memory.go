@@ -48,7 +48,7 @@ func revisionPicker(key string, logged []view.Logged) []page.Control {
 	}
 	picker := page.Control{Key: key, Label: "Revision"}
 	for _, l := range logged {
-		picker.Options = append(picker.Options, page.Option{Value: l.Profile.Label, Label: l.Profile.Label})
+		picker.Options = append(picker.Options, page.Option{Value: l.Profile.Label, Label: shortLabel(l.Profile.Label), Revision: l.Profile.Label})
 	}
 	return []page.Control{picker}
 }
@@ -109,9 +109,8 @@ func memoryTable(t *view.Table, which, empty string) page.Content {
 	if len(t.Rows) == 0 {
 		return page.Content{Empty: empty}
 	}
-	note := view.TakeOmitted(t, which)
 	content := page.Tabulate(trimMemoryTable(t))
-	content.Note = note
+	content.Note = view.TakeOmitted(t, which)
 	return content
 }
 

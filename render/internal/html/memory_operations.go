@@ -35,7 +35,7 @@ func (m memoryViews) kinds() *page.Card {
 		for _, graph := range run.Graphs {
 			name := families[graph.Name]
 			if graphs[name] = append(graphs[name], graph); len(graphs[name]) == 1 && len(rows) < mostRows {
-				rows = append(rows, page.Row{Label: name, Family: name != graph.Name})
+				rows = append(rows, page.Row{Label: name})
 			}
 		}
 		var series []page.Series
@@ -68,9 +68,22 @@ func (m memoryViews) operations() *page.Card {
 		t := view.NewOperations()
 		view.AddOperations(t, l, view.FoldedSteps(l.Run), min(mostOperationRows, m.share(2*mostOperationRows)))
 		content := memoryTable(t, "last", "")
+		if content.Table != nil {
+			content.Table.Spellings = bytecodeSpellings()
+		}
 		if content.Note != "" {
 			content.Note += " The workbook's sheet Operations holds more."
 		}
 		return content
 	})
+}
+
+func bytecodeSpellings() map[string]string {
+	spellings := map[string]string{}
+	for _, group := range kindGroups {
+		for _, kind := range group.kinds {
+			spellings[view.OpWords(kind)] = kind.String()
+		}
+	}
+	return spellings
 }

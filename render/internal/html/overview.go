@@ -19,7 +19,7 @@ func lead(r *view.Report) string {
 	if !r.HasProfile() {
 		return "The inputs hold no profile, so no time is shown. Give one under the same label to add it."
 	}
-	return "A step is one pass of the whole plan; figures are medians of the steady steps."
+	return "A step is one pass of the whole plan. The headline is the median of the " + r.TypicalSteps() + " steps."
 }
 
 // tones colours verdicts and the outcomes of gates.
@@ -72,7 +72,7 @@ func firstFindings(r *view.Report) *page.Card {
 	card := &page.Card{ID: "first-findings", Title: "Findings, by cost a step"}
 	leading := r.LeadingFindings()
 	for _, f := range leading[:min(shown, len(leading))] {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart"})
+		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart", Revision: f.Revision})
 	}
 	if len(leading) == 0 {
 		card.Items = []page.Item{{Text: "Nothing that pulsereport looks for costs 1% of a step or, where there are no times, 1 MiB a step."}}
@@ -82,32 +82,18 @@ func firstFindings(r *view.Report) *page.Card {
 	return card
 }
 
-// notices has the gates, the worst first, and then the warnings.
+// notices has the first warnings.
 func notices(r *view.Report) *page.Card {
-	const shown = 3
+	const shown = 2
 	card := &page.Card{ID: "notices", Title: "Warnings", Wide: true}
-	for _, outcome := range []compare.Outcome{compare.Unevaluated, compare.Failed, compare.Passed} {
-		for _, gate := range r.Gates {
-			if gate.Outcome == outcome {
-				card.Title = "Gates and warnings"
-				card.Items = append(card.Items, page.Item{Tone: tones[string(outcome)], Lead: "Gate " + string(outcome), Text: gate.Name + ": " + gate.Text})
-			}
-		}
-	}
-	card.Items = card.Items[:min(len(card.Items), shown-min(len(r.Warnings), 1))]
-	for _, w := range r.Warnings[:min(len(r.Warnings), shown-len(card.Items))] {
+	for _, w := range r.Warnings[:min(len(r.Warnings), shown)] {
 		if w.File != "" {
 			w.File = filepath.Base(w.File)
 		}
 		card.Items = append(card.Items, page.Item{Tone: "warning", Lead: "Warning", Text: w.String()})
 	}
-	switch all := len(r.Gates) + len(r.Warnings); {
-	case all == 0:
-		card.Items = []page.Item{{Text: "None: every record was read, and nothing limits these figures."}}
-	case len(r.Gates) > 0:
-		card.Link, card.LinkText = "gates", fmt.Sprintf("In full (%d)", all)
-	default:
-		card.Link, card.LinkText = "warnings", fmt.Sprintf("In full (%d)", all)
+	if len(r.Warnings) > 0 {
+		card.Link, card.LinkText = "warnings", fmt.Sprintf("In full (%d)", len(r.Warnings))
 	}
 	return card
 }
@@ -115,7 +101,7 @@ func notices(r *view.Report) *page.Card {
 func findingsSection(r *view.Report) *page.Section {
 	card := &page.Card{ID: "all-findings", Title: "What costs time, and what to try", Wide: true, Note: "Ranked by cost a step; nothing under 1% is listed. Findings can overlap, so their costs do not add up."}
 	for _, f := range r.FindingsOf(r.Shown...) {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: cardOf(f), LinkText: "Chart"})
+		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: cardOf(f), LinkText: "Chart", Revision: f.Revision})
 	}
 	if card.Items == nil {
 		return nil

@@ -21,12 +21,11 @@ const (
 // A line is one graph or task across the shown revisions. Its summary is nil in those that lack it.
 type line struct {
 	graph, task string
-	family      bool
 	summaries   []*profile.Summary
 }
 
 func (l *line) row() page.Row {
-	row := page.Row{Label: l.graph, Graph: l.graph, Family: l.family}
+	row := page.Row{Label: l.graph, Graph: l.graph}
 	if l.task != "" {
 		row.Label = view.TaskLabel(l.graph, l.task)
 	}
@@ -62,7 +61,6 @@ func linesOf(r *view.Report, fold view.Fold, tasks bool) []*line {
 			lines = append(lines, byName[key])
 		}
 		byName[key].summaries[revision] = summary
-		byName[key].family = byName[key].family || len(graph.Members) > 1
 	}
 	for i, revision := range r.Shown {
 		for _, graph := range fold.Of(revision) {

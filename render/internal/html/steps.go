@@ -16,10 +16,27 @@ const (
 	mostRunPoints  = 200
 )
 
+func stepsSection(r *view.Report) *page.Section {
+	if !r.HasProfile() {
+		return nil
+	}
+	return &page.Section{ID: "step-by-step", Title: "Step by step", Cards: []*page.Card{stepsCard(r), stepTableCard(r)}}
+}
+
+func stepTableCard(r *view.Report) *page.Card {
+	t := view.SlowestSteps(r.Shown, page.MostRows)
+	if len(t.Rows) < 2 {
+		return nil
+	}
+	content := page.Tabulate(trimmed(r, t))
+	content.Note = view.TakeOmitted(t, "fastest")
+	return (&page.Card{ID: "step-table", Title: "Steps, the slowest first", Wide: true}).Show(content)
+}
+
 func stepsCard(r *view.Report) *page.Card {
 	card := &page.Card{
 		ID: "steps", Title: "Step time, in order", Wide: true,
-		Note: "Diamonds are cold steps: the first, and any in which something compiled. With several runs, thin lines are single runs and the thick one is their median.",
+		Note: "Diamonds are not steady: the first step, any in which something compiled, and those that -warmup dropped. With several runs, thin lines are single runs and the thick one is their median.",
 	}
 	all, thinned := stepLines(r, true)
 	if len(all) == 0 {
@@ -57,7 +74,9 @@ func stepLines(r *view.Report, withCold bool) (lines []page.Line, thinned bool) 
 	for i, revision := range r.Shown {
 		colour := page.RevisionColour(i)
 		times, cold := revision.TypicalSteps()
-		typical, marks := stepPoints(len(times), withCold, func(step int) (float64, bool) { return times[step], cold[step] })
+		typical, marks := stepPoints(len(times), withCold, func(step int) (float64, string) {
+			return times[step], (&profile.Step{Cold: cold[step], Dropped: step < revision.Warmup}).State()
+		})
 		if len(typical) == 0 {
 			continue
 		}
@@ -70,23 +89,26 @@ func stepLines(r *view.Report, withCold bool) (lines []page.Line, thinned bool) 
 			continue
 		}
 		for _, run := range revision.Runs[:min(len(revision.Runs), mostRunLines)] {
-			points, _ := stepPoints(len(run.Steps), withCold, func(step int) (float64, bool) { return run.Steps[step].Figures[profile.Total], run.Steps[step].Cold })
+			points, _ := stepPoints(len(run.Steps), withCold, func(step int) (float64, string) {
+				return run.Steps[step].Figures[profile.Total], run.Steps[step].State()
+			})
 			lines = append(lines, page.Line{Name: revision.Label, Colour: colour, Points: page.Thin(points, mostRunPoints), Faint: true})
 		}
 	}
 	return lines, thinned
 }
 
-// stepPoints gives the points of a line, and again those of them that are cold.
-func stepPoints(steps int, withCold bool, at func(step int) (ns float64, cold bool)) (points, marks []page.Point) {
+// stepPoints gives the points of a line, and again those of them that are not steady.
+func stepPoints(steps int, withCold bool, at func(step int) (ns float64, state string)) (points, marks []page.Point) {
 	for step := range steps {
-		ns, cold := at(step)
+		ns, state := at(step)
+		cold := state != "steady"
 		if !model.Measured(ns) || cold && !withCold {
 			continue
 		}
 		points = append(points, page.Point{X: float64(step + 1), Y: ns})
 		if cold {
-			marks = append(marks, page.Point{X: float64(step + 1), Y: ns, Note: "cold"})
+			marks = append(marks, page.Point{X: float64(step + 1), Y: ns, Note: state})
 		}
 	}
 	return points, marks

@@ -18,7 +18,7 @@ func timeSection(r *view.Report) *page.Section {
 	if !r.HasProfile() {
 		return nil
 	}
-	return &page.Section{ID: "time", Title: "Time", Cards: []*page.Card{stepsCard(r), coldStartCard(r), coverageCard(r), graphsCard(r), sunburstCard(r)}}
+	return &page.Section{ID: "time", Title: "Graphs and phases", Cards: []*page.Card{graphsCard(r), sunburstCard(r), coldStartCard(r), coverageCard(r)}}
 }
 
 func coldStartCard(r *view.Report) *page.Card {
@@ -74,7 +74,7 @@ func coverageCard(r *view.Report) *page.Card {
 }
 
 func graphsCard(r *view.Report) *page.Card {
-	card := &page.Card{ID: "graphs", Title: "Time by graph", Wide: true, Note: "In one step. A name with * folds a family of graphs: click it to open them."}
+	card := &page.Card{ID: "graphs", Title: "Time by graph", Wide: true, Note: "In one step. A name with * folds a family of graphs. Click a row for its details."}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		// Set-up is no part of a step.
 		lines, note := firstLines(slices.DeleteFunc(linesOf(r, fold, false), func(l *line) bool { return l.largest(scope, profile.Total) == 0 }), "first")

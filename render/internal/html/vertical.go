@@ -16,14 +16,14 @@ const (
 )
 
 func verticalSection(r *view.Report) *page.Section {
-	section := &page.Section{ID: "layers", Title: "Layers"}
+	section := &page.Section{ID: "layers", Title: "System signals"}
 	timeline, untimed := timelineCard(r), untimedCard(r)
 	if timeline == nil && untimed == nil {
 		why := noTimeline
 		if r.HasSignals() {
 			why = "These signals are totals or single readings, with no timestamps. “perf stat -I 10” and “pulsereport run -- COMMAND” record them over time."
 		}
-		timeline = (&page.Card{ID: "timeline", Title: "Timeline", Wide: true}).Show(page.Content{Empty: why})
+		timeline = (&page.Card{ID: "timeline", Title: "Signals over time", Wide: true}).Show(page.Content{Empty: why})
 	}
 	section.Cards = slices.DeleteFunc([]*page.Card{
 		timeline, untimed, anomaliesCard(r), leadsCard(r), overlayCard(r),
@@ -107,6 +107,8 @@ func hotMethodsCard(r *view.Report) *page.Card {
 type menuEntry struct {
 	label   string
 	content page.Content
+	// revision is the label of the one that the entry is about.
+	revision string
 }
 
 // withMenu gives the card its contents, with a menu if there are several. It is nil if there are none.
@@ -120,7 +122,7 @@ func withMenu(card *page.Card, label string, entries []menuEntry) *page.Card {
 	control := page.Control{Key: card.ID + "-choice", Label: label}
 	for i, entry := range entries {
 		value := model.Ordinal.Format(float64(i))
-		control.Options = append(control.Options, page.Option{Value: value, Label: entry.label})
+		control.Options = append(control.Options, page.Option{Value: value, Label: entry.label, Revision: entry.revision})
 		card.ShowWhen(page.When{control.Key: value}, entry.content)
 	}
 	card.Controls = append(card.Controls, control)

@@ -30,12 +30,12 @@ func leadsCard(r *view.Report) *page.Card {
 			if len(a.Leads) == 0 {
 				continue
 			}
-			entry := menuEntry{a.Subject() + ": " + string(a.Pattern), leadsContent(a)}
+			entry := menuEntry{a.Subject() + ": " + string(a.Pattern), leadsContent(a), revision.Label}
 			if model.Measured(a.Step) {
 				entry.label += " at step " + model.Ordinal.Format(a.Step)
 			}
 			if len(r.Shown) > 1 {
-				entry.label = revision.Label + " · " + entry.label
+				entry.label = shortLabel(revision.Label) + " · " + entry.label
 			}
 			if a.Best() != nil {
 				explained = append(explained, entry)
@@ -126,7 +126,7 @@ func overlayCard(r *view.Report) *page.Card {
 		}
 		if w := vertical.Overlay(r.Baseline, revision); w != nil {
 			x := page.Axis{Title: "Step of " + base.Name, Unit: model.Ordinal}
-			entries = append(entries, menuEntry{revision.Label, warpCharts(w, x, base, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)})})
+			entries = append(entries, menuEntry{shortLabel(revision.Label), warpCharts(w, x, base, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}), revision.Label})
 		}
 	}
 	return withMenu(&page.Card{
@@ -143,7 +143,7 @@ func joinedCard(r *view.Report) *page.Card {
 				if p.Warp != nil && len(entries) < mostMenuEntries/2 {
 					other := page.Line{Name: filepath.Base(p.File), Colour: page.Colour("copy-in")}
 					content := warpCharts(p.Warp, page.Axis{Title: "Time", Unit: model.Nanoseconds}, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}, other)
-					entries = append(entries, menuEntry{fmt.Sprintf("%s · %s", revision.Label, other.Name), content})
+					entries = append(entries, menuEntry{fmt.Sprintf("%s · %s", revision.Label, other.Name), content, revision.Label})
 				}
 			}
 		}

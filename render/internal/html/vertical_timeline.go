@@ -29,7 +29,8 @@ const (
 type shownRun struct {
 	*vertical.Run
 	revision *vertical.Revision
-	label    string
+	// label names the run in a menu.
+	label, revisionLabel string
 }
 
 // chooseRuns takes, of each shown revision, the runs that the anomalies point to and then the first ones.
@@ -49,11 +50,11 @@ func chooseRuns(r *view.Report, fits func(*vertical.Run) bool) (chosen []shownRu
 				left++
 				continue
 			}
-			label := revision.Label
+			label := shortLabel(revision.Label)
 			if len(analysed.Runs) > 1 {
 				label += fmt.Sprintf(", run %d", slices.Index(analysed.Runs, run)+1)
 			}
-			chosen = append(chosen, shownRun{run, analysed, label})
+			chosen = append(chosen, shownRun{run, analysed, label, revision.Label})
 		}
 	}
 	return chosen, left
@@ -65,8 +66,8 @@ func isUntimedSeries(track *vertical.Track) bool { return track.Times == nil && 
 
 func timelineCard(r *view.Report) *page.Card {
 	card := &page.Card{
-		ID: "timeline", Title: "Timeline", Wide: true,
-		Note: "Every layer on one clock. Point to read all lanes at that moment, and drag to zoom in. With Shift, the wheel zooms and dragging pans.",
+		ID: "timeline", Title: "Signals over time", Wide: true,
+		Note: "Application, runtime, system and GPU on one clock. Point to read all lanes at that moment, and drag to zoom in. With Shift, the wheel zooms and dragging pans.",
 	}
 	return drawTimelines(r, card, isTimed, true)
 }
@@ -91,7 +92,7 @@ func drawTimelines(r *view.Report, card *page.Card, wanted func(*vertical.Track)
 	for _, run := range runs {
 		tracks := slices.DeleteFunc(slices.Clone(run.Tracks), func(track *vertical.Track) bool { return !wanted(track) })
 		t := newTimeline(run, tracks, timed, timelineMarks/len(runs))
-		entries = append(entries, menuEntry{run.label, t.content(timed)})
+		entries = append(entries, menuEntry{run.label, t.content(timed), run.revisionLabel})
 		split = split || slices.ContainsFunc(t.Lanes, func(l *lane) bool { return l.Split })
 	}
 	if split {

@@ -11,7 +11,7 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-// A Section is a part of the page with a link in the navigation.
+// A Section is a part of a [Chapter].
 type Section struct {
 	ID, Title, Intro string
 	Cards            []*Card
@@ -42,6 +42,12 @@ type Item struct {
 	Detail string
 	// Link is the ID of a card or section, and LinkText the words for it.
 	Link, LinkText string
+	// Revision is the label that the link selects in its card, and State whatever else it sets:
+	// controls by their keys, and a card's memory as "CARD.key".
+	Revision string
+	State    When
+	// ID makes the item a target of links.
+	ID string
 }
 
 // A Control is a menu on a card. Its value is part of the state that chooses
@@ -52,12 +58,16 @@ type Control struct {
 	Options []Option `json:"options"`
 	// When, if set, hides the control in other states.
 	When When `json:"when,omitempty"`
+	// Quiet is for a menu whose options explain themselves: it looks like a caption.
+	Quiet bool `json:"quiet,omitempty"`
 }
 
 // An Option is one choice of a control.
 type Option struct {
 	Value string `json:"value"`
 	Label string `json:"label"`
+	// Revision is the label of the revision that the option shows, where its own label says more.
+	Revision string `json:"-"`
 }
 
 // When is a state of the controls: "scope", "fold", or the key of a [Control].

@@ -16,8 +16,6 @@ type Row struct {
 	Revision string `json:"revision,omitempty"`
 	// Graph is what the card's "graph" control filters by.
 	Graph string `json:"graph,omitempty"`
-	// Family is set if a click on the row opens the families.
-	Family bool `json:"family,omitempty"`
 }
 
 // A Series has a value for each row; a missing one draws nothing.

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"slices"
+
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
@@ -13,6 +15,14 @@ type Table struct {
 	Phases []string `json:"phases,omitempty"`
 	// Compact tables have no filter, pages or export.
 	Compact bool `json:"compact,omitempty"`
+	// Omitted counts the rows that the page lacks, so that an export can say so.
+	Omitted int `json:"omitted,omitempty"`
+	// Spellings give, for a cell's text, how the logs write it. Search and filters accept both.
+	Spellings map[string]string `json:"spellings,omitempty"`
+}
+
+func (t *Table) filtersByRevision() bool {
+	return t != nil && !t.Compact && slices.ContainsFunc(t.Columns, func(c column) bool { return c.Filter && c.Title == "Revision" })
 }
 
 type column struct {
@@ -30,7 +40,7 @@ const MostRows = 2500
 // Tabulate is content of a table that sorts, filters and exports.
 func Tabulate(source *view.Table) Content {
 	source.Limit(MostRows)
-	t := &Table{Rows: make([][]any, len(source.Rows)), Phases: source.Phases}
+	t := &Table{Rows: make([][]any, len(source.Rows)), Phases: source.Phases, Omitted: source.Omitted}
 	for _, c := range source.Columns {
 		t.Columns = append(t.Columns, column{c.Title, c.Unit, c.Signed, c.Phase, c.Filter, c.Style})
 	}

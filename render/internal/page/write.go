@@ -20,24 +20,39 @@ type Document struct {
 	Lead        string
 	// Revisions are the labels that have a colour, in order.
 	Revisions []string
-	// Phases are offered as toggles, by key and title. A report without a profile has none.
-	Phases   []Option
-	Sections []*Section
+	// Alerts stand right below the headline.
+	Alerts []Item
+	// Timed is set if there are times, whose unit the reader can choose.
+	Timed bool
+	// Phases give the toggles their titles.
+	Phases []Option
+	// Controls are offered on each card whose variants differ by them.
+	Controls []Control
+	// Chapters start with the one that the headline stands in.
+	Chapters []*Chapter
+	Subjects Subjects
 }
 
 // Write renders the page as one file that needs no network.
 func (d *Document) Write(w io.Writer) error {
+	d.arrange()
+	index, details, err := d.Subjects.encode()
+	if err != nil {
+		return err
+	}
 	script := templates.Script()
-	layout, err := template.New("page").Funcs(template.FuncMap{"cardData": cardData}).Parse(templates.Page())
+	layout, err := template.New("page").Funcs(template.FuncMap{"cardData": cardData, "address": address}).Parse(templates.Page())
 	if err != nil {
 		return err
 	}
 	// The scripts go in as whole elements: the policy names them by hash, so not a byte may change.
 	return layout.Execute(w, map[string]any{
-		"Document": d,
-		"Policy":   fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'", hash(templates.ECharts()), hash(script)),
-		"Style":    template.CSS(templates.Style()),
-		"Scripts":  template.HTML("<script>" + templates.ECharts() + "</script>\n" + `<script type="module">` + script + "</script>"),
+		"Document":       d,
+		"SubjectIndex":   index,
+		"SubjectDetails": details,
+		"Policy":         fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'", hash(templates.ECharts()), hash(script)),
+		"Style":          template.CSS(templates.Style()),
+		"Scripts":        template.HTML("<script>" + templates.ECharts() + "</script>\n" + `<script type="module">` + script + "</script>"),
 	})
 }
 

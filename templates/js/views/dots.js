@@ -3,7 +3,7 @@ import { CHART_FONT_SIZE, chartKinds, styleAxis, textWidth } from "../chart.js";
 import { resolveColour } from "../colours.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
-import { labelRows, visibleRows } from "./rows.js";
+import { labelRows, openRows, visibleRows } from "./rows.js";
 
 /** @typedef {{label: string, text: string, reference: number, bands: (number | null)[][]}} DotRow */
 
@@ -80,5 +80,5 @@ chartKinds.set("dots", ({ option, unit, data }, context) => {
     formatter: (/** @type {any} */ { value: [at, row], seriesIndex, color }) =>
       tooltip(rows[row].label, [{ name: `A run of ${sides[seriesIndex].name}`, value: formatValue(rows[row].reference * 2 ** at, unit), colour: color }]),
   };
-  return { option, height: rows.length * 34 + 28, legend: sides.map((series) => ({ name: series.name, colour: series.itemStyle.color })) };
+  return { option, mounted: openRows(rows), height: rows.length * 34 + 28, legend: sides.map((series) => ({ name: series.name, colour: series.itemStyle.color })) };
 });

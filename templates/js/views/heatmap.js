@@ -2,7 +2,7 @@
 import { chartKinds, fitText, styleAxis } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
-import { labelRows, visibleRows } from "./rows.js";
+import { labelRows, openRows, visibleRows } from "./rows.js";
 
 /** Changes beyond this take the strongest colour. */
 const STRONGEST_CHANGE = 0.3;
@@ -35,5 +35,5 @@ chartKinds.set("heat-map", ({ option, unit, data }, context) => {
   option.tooltip = {
     formatter: (/** @type {any} */ { value: [column, row, change] }) => tooltip(rows[row].label, [{ name: data.columns[column], value: formatValue(change, unit) }]),
   };
-  return { option, height: rows.length * 22 + 56 };
+  return { option, height: rows.length * 22 + 56, mounted: openRows(rows) };
 });

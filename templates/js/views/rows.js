@@ -3,9 +3,10 @@ import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis, textWidth } from "../c
 import { inkOn } from "../colours.js";
 import { button, tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
-import { hiddenPhases, setState, state } from "../state.js";
+import { hiddenPhases, state } from "../state.js";
+import { openSubject, subjectsNamed } from "../subjects.js";
 
-/** @typedef {{label: string, revision?: string, graph?: string, family?: boolean}} Row */
+/** @typedef {{label: string, revision?: string, graph?: string}} Row */
 
 const FIRST_ROWS = 16;
 const BOX_PARTS = ["minimum", "lower quartile", "median", "upper quartile", "maximum"];
@@ -50,6 +51,19 @@ export function labelRows(axis, rows, chartWidth) {
   axis.triggerEvent = true;
   Object.assign(axis.axisLabel, { interval: 0, hideOverlap: false, formatter: (/** @type {string} */ index) => labels[Number(index)] });
   return Math.max(0, ...labels.map(textWidth)) + 12;
+}
+
+/**
+ * Lets a click on a row's label, or anywhere along the row, open what it names.
+ * @param {{label: string}[]} rows
+ * @returns {(instance: any) => void} for a drawing's `mounted`
+ */
+export function openRows(rows) {
+  return (instance) => {
+    const nameAt = (/** @type {any} */ { offsetY }) => rows[instance.convertFromPixel({ yAxisIndex: 0 }, offsetY)]?.label ?? "";
+    instance.getZr().on("click", (/** @type {any} */ event) => setTimeout(openSubject, 0, nameAt(event)));
+    instance.getZr().on("mousemove", (/** @type {any} */ event) => instance.getZr().setCursorStyle(subjectsNamed(nameAt(event)).length ? "pointer" : "default"));
+  };
 }
 
 /**
@@ -125,7 +139,7 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
   /** @type {any[]} */
   const series = option.series.filter((/** @type {any} */ one) => !hiddenPhases.has(one.id));
   for (const one of series) one.data = kept.map((index) => one.data[index]);
-  const legend = series.map((one) => ({ name: one.name, colour: one.itemStyle.color }));
+  const legend = option.series.map((/** @type {any} */ one) => ({ name: one.name, colour: one.itemStyle.color, phase: one.id }));
   const left = labelRows(option.yAxis[0], rows, context.width);
   const boxes = series[0]?.type === "boxplot";
   option.series = [...series];
@@ -156,10 +170,5 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
       return tooltip([rows[row].label, rows[row].revision].filter(Boolean).join(" · "), rowTip(series, row, unit));
     },
   };
-  /** @param {any} instance */
-  const mounted = (instance) => instance.on("click", (/** @type {any} */ event) => {
-    // Redrawing disposes of this instance, which must first finish with the event.
-    if (rows[event.dataIndex ?? Number(event.value)]?.family) setTimeout(() => setState("fold", "open"));
-  });
-  return { option, height: rows.length * rowHeight + 28, legend: legend.length > 1 || data.totals ? legend : [], mounted };
+  return { option, height: rows.length * rowHeight + 28, legend: legend.length > 1 || data.totals ? legend : [], mounted: openRows(rows) };
 });

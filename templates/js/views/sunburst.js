@@ -4,8 +4,9 @@ import { inkOn } from "../colours.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
 import { hiddenPhases } from "../state.js";
+import { openSubject } from "../subjects.js";
 
-/** @typedef {{name: string, value: number, children?: SunburstNode[], itemStyle?: object, label?: object}} SunburstNode */
+/** @typedef {{name: string, value: number, children?: SunburstNode[], itemStyle?: object, label?: object, nodeClick?: false}} SunburstNode */
 
 /** Where the rings start and end, as shares of the radius. */
 const RING_EDGES = [0.08, 0.31, 0.62, 1];
@@ -16,6 +17,7 @@ const RING_EDGES = [0.08, 0.31, 0.62, 1];
  */
 function paintNode(node, colour) {
   node.itemStyle = { color: colour };
+  if (!node.children) node.nodeClick = false;
   node.label = { color: inkOn(colour) };
 }
 
@@ -58,5 +60,10 @@ chartKinds.set("sunburst", ({ option, unit, data }, context) => {
       return tooltip(path.join(" → "), rows);
     },
   };
-  return { option, height: 2 * radius + 8 };
+  /** @param {any} instance */
+  const mounted = (instance) => instance.on("click", (/** @type {any} */ { treePathInfo: [, graph, , task] = [] }) => {
+    if (task && !openSubject(`${graph.name}.${task.name}`)) openSubject(task.name);
+  });
+  const legend = Object.entries(data).map(([name, phase]) => ({ name, phase, colour: `var(--${phase})` }));
+  return { option, height: 2 * radius + 8, legend, mounted };
 });

@@ -2,7 +2,7 @@
 import { chartKinds, styleAxis, textWidth } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
-import { labelRows } from "./rows.js";
+import { labelRows, openRows } from "./rows.js";
 
 chartKinds.set("waterfall", ({ option, unit, data }, context) => {
   /** @type {{label: string, color: string, value: number}[]} */
@@ -21,5 +21,5 @@ chartKinds.set("waterfall", ({ option, unit, data }, context) => {
     axisPointer: { type: "shadow", axis: "y" },
     formatter: (/** @type {any[]} */ [mark]) => tooltip(falls[mark.dataIndex].label, [{ name: "A step", value: texts[mark.dataIndex] }]),
   };
-  return { option, height: falls.length * 26 + 28 };
+  return { option, height: falls.length * 26 + 28, mounted: openRows(falls) };
 });

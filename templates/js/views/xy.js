@@ -19,7 +19,7 @@ function styleHorizontalAxis(axis, unit, longest) {
   if (axis.type === "category") axis.axisLabel.formatter = (/** @type {string} */ name) => fitText(name, 110);
 }
 
-chartKinds.set("xy", ({ option, unit, xUnit = "" }) => {
+chartKinds.set("xy", ({ option, unit, xUnit = "" }, { memory }) => {
   /** @type {any[]} */
   const series = option.series;
   /** @type {Map<string, string>} */
@@ -41,7 +41,17 @@ chartKinds.set("xy", ({ option, unit, xUnit = "" }) => {
   styleAxis(y, unit).nameTextStyle.align = "left";
   option.grid = { left: 8, right: 36, top: y.name ? 32 : 14, bottom: x.name ? 24 : 4, containLabel: true };
   // With the Shift key, the wheel zooms; without it, it scrolls the page as usual.
-  if (longest > MARKED_POINTS) option.dataZoom = [{ type: "inside", zoomOnMouseWheel: "shift", moveOnMouseWheel: false, filterMode: "weakFilter" }];
+  const [start, end] = memory.zoom ?? [0, 100];
+  if (longest > MARKED_POINTS) option.dataZoom = [{ type: "inside", zoomOnMouseWheel: "shift", moveOnMouseWheel: false, filterMode: "weakFilter", start, end }];
+  /** @param {any} instance */
+  const mounted = (instance) => {
+    // ECharts would swallow the plain wheel too.
+    instance.getDom().addEventListener("wheel", (/** @type {WheelEvent} */ event) => event.shiftKey || event.stopPropagation(), { capture: true, passive: true });
+    instance.on("datazoom", (/** @type {any} */ event) => {
+      const range = event.batch?.[0] ?? event;
+      memory.zoom = [range.start, range.end].map((percent) => Number(percent.toFixed(4)));
+    });
+  };
   option.tooltip = {
     trigger: series.every((one) => one.type === "scatter") ? "item" : "axis",
     formatter: (/** @type {any} */ hovered) => {
@@ -56,5 +66,5 @@ chartKinds.set("xy", ({ option, unit, xUnit = "" }) => {
       return tooltip(title, rows);
     },
   };
-  return { option, legend: legend.size > 1 ? [...legend].map(([name, colour]) => ({ name, colour })) : [] };
+  return { option, mounted, legend: legend.size > 1 ? [...legend].map(([name, colour]) => ({ name, colour })) : [] };
 });

@@ -1,0 +1,33 @@
+package html
+
+import (
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/render/internal/page"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+// alerts stand beside the headline: the gates that did not pass, or else one line for those that did.
+func alerts(r *view.Report) (items []page.Item) {
+	const shown = 3
+	for _, outcome := range []compare.Outcome{compare.Failed, compare.Unevaluated} {
+		for _, gate := range r.Gates {
+			if gate.Outcome == outcome {
+				items = append(items, page.Item{Tone: tones[string(outcome)], Lead: "Gate " + string(outcome), Text: gate.Name + ": " + gate.Text})
+			}
+		}
+	}
+	switch {
+	case len(r.Gates) == 0:
+		return nil
+	case len(items) > 0:
+		items = items[:min(len(items), shown)]
+	case len(r.Gates) == 1:
+		items = []page.Item{{Tone: "good", Lead: "Gate passed", Text: r.Gates[0].Name + ": " + r.Gates[0].Text}}
+	default:
+		items = []page.Item{{Tone: "good", Lead: "Gates passed", Text: "Every one of them holds."}}
+	}
+	if last := &items[len(items)-1]; len(items) < len(r.Gates) {
+		last.Link, last.LinkText = "gates", "All "+view.Plural(len(r.Gates), "gate")
+	}
+	return items
+}

@@ -1,0 +1,168 @@
+package html
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render/internal/page"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+// subjectSources say what can be searched for and opened. A later one may add to an earlier one's subjects.
+var subjectSources = []func(*view.Report, *page.Subjects){
+	taskSubjects,
+	graphSubjects,
+	scopeSubjects,
+	bufferSubjects,
+}
+
+// sideBySide makes a table with a column for each shown revision, whose rows differ in unit.
+type sideBySide struct{ view.Table }
+
+func newSideBySide(r *view.Report, subject string) *sideBySide {
+	t := &sideBySide{view.Table{Columns: []view.Column{view.Name(subject), {Title: "Unit", Unit: view.UnitName}}}}
+	for _, revision := range r.Shown {
+		t.Columns = append(t.Columns, view.Number(shortLabel(revision.Label), view.RowUnit))
+	}
+	return t
+}
+
+// add leaves out a row that no revision measured.
+func (t *sideBySide) add(title string, unit model.Unit, value func(revision int) float64) {
+	row, measured := []any{title, string(unit)}, false
+	for i := range t.Columns[2:] {
+		v := value(i)
+		row, measured = append(row, view.Known(v)), measured || model.Measured(v)
+	}
+	if measured {
+		t.Add(row...)
+	}
+}
+
+// figuresOf has a step's figures of one subject, whose summary is nil in the revisions that lack it.
+func figuresOf(r *view.Report, summaries []*profile.Summary, more ...profile.Quantity) page.Content {
+	t := newSideBySide(r, "Median "+r.TypicalSteps()+" step")
+	add := func(title string, unit model.Unit, value func(s, whole *profile.Summary) float64) {
+		t.add(title, unit, func(i int) float64 {
+			if summaries[i] == nil {
+				return model.Missing()
+			}
+			return value(summaries[i], &r.Shown[i].Summary)
+		})
+	}
+	add("Launches", model.Count, func(s, _ *profile.Summary) float64 { return s.Steady[profile.Launches] })
+	add("× time a launch", model.Nanoseconds, func(s, _ *profile.Summary) float64 {
+		return view.Fraction(s.Steady[profile.Kernel], s.Steady[profile.Launches])
+	})
+	add("= kernel time", model.Nanoseconds, func(s, _ *profile.Summary) float64 { return s.Steady[profile.Kernel] })
+	add("Share of all kernel time", model.Share, func(s, whole *profile.Summary) float64 {
+		return view.Fraction(s.Steady[profile.Kernel], whole.Steady[profile.Kernel])
+	})
+	for _, q := range more {
+		add(q.Info().Title, q.Info().Unit, func(s, _ *profile.Summary) float64 { return s.Steady[q] })
+	}
+	var listed []string
+	for _, summary := range summaries {
+		if summary == nil {
+			continue
+		}
+		for _, m := range summary.Declared() {
+			if !slices.Contains(listed, m.Name) {
+				listed = append(listed, m.Name)
+				add(m.Title, m.Unit, func(s, _ *profile.Summary) float64 { return s.Series(m.Name).Steady })
+			}
+		}
+	}
+	return page.Brief(&t.Table)
+}
+
+// summaryOf words one quantity of the last revision that has the subject.
+func summaryOf(r *view.Report, summaries []*profile.Summary, q profile.Quantity, words string) string {
+	for i, summary := range slices.Backward(summaries) {
+		if summary == nil || !model.Measured(summary.Steady[q]) {
+			continue
+		}
+		text := q.Info().Unit.Format(summary.Steady[q]) + words
+		if len(r.Shown) > 1 {
+			text += " in " + shortLabel(r.Shown[i].Label)
+		}
+		return text
+	}
+	return ""
+}
+
+// byRun draws each run's median, where there are several runs.
+func byRun(r *view.Report, summaries []*profile.Summary, q profile.Quantity) page.Content {
+	var lines []page.Line
+	several := false
+	for i, summary := range summaries {
+		if summary == nil || !model.Measured(summary.Steady[q]) {
+			continue
+		}
+		line := page.Line{Name: r.Shown[i].Label, Colour: page.RevisionColour(i), Symbol: "circle"}
+		for run, value := range summary.Values(q) {
+			line.Points = append(line.Points, page.Point{X: float64(run + 1), Y: value})
+		}
+		line.Points, several = page.Thin(line.Points, mostPanelPoints), several || len(line.Points) > 1
+		lines = append(lines, line)
+	}
+	if !several {
+		return page.Content{}
+	}
+	return panelChart("Run", q.Info().Unit, lines)
+}
+
+const mostPanelPoints = 80
+
+func panelChart(x string, unit model.Unit, lines []page.Line) page.Content {
+	if len(lines) == 0 {
+		return page.Content{}
+	}
+	chart := page.XY(page.Axis{Title: x, Unit: model.Ordinal}, page.Axis{Unit: unit, FromZero: true}, lines)
+	chart.Height = 170
+	return page.Draw(chart)
+}
+
+// findingsOn quotes the findings that name a subject.
+func findingsOn(r *view.Report, names ...string) page.Content {
+	var texts []string
+	for _, f := range r.FindingsOf(r.Shown...) {
+		if slices.ContainsFunc(names, func(name string) bool { return mentions(f.Evidence, name) }) {
+			texts = append(texts, r.Attributed(f, f.Text()))
+		}
+	}
+	return page.Content{Lead: strings.Join(texts, "\n\n")}
+}
+
+// mentions reports whether a name stands in the text as a whole, and not as part of a longer one.
+func mentions(text, name string) bool {
+	const apart = " ,;:()“”›"
+	for from := 0; name != ""; {
+		at := strings.Index(text[from:], name)
+		if at < 0 {
+			break
+		}
+		before, after := text[:from+at], text[from+at+len(name):]
+		after = strings.Replace(after+" ", ". ", " ", 1)
+		if (before == "" || strings.TrimRight(before, apart) != before) && strings.TrimLeft(after, apart) != after {
+			return true
+		}
+		from += at + 1
+	}
+	return false
+}
+
+// shortLabel abbreviates the commit hashes in a label as git does, and cuts what is still long in the middle.
+func shortLabel(label string) string {
+	const hashDigits, longest = 8, 28
+	label = commitHash.ReplaceAllStringFunc(label, func(hash string) string { return hash[:hashDigits] })
+	if letters := []rune(label); len(letters) > longest {
+		return string(letters[:longest/2-1]) + "…" + string(letters[len(letters)-longest/2:])
+	}
+	return label
+}
+
+var commitHash = regexp.MustCompile(`[0-9a-f]{32,64}`)

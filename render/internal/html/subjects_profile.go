@@ -1,0 +1,177 @@
+package html
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render/internal/page"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+// taskPanels holds what the panels of one way of folding share.
+type taskPanels struct {
+	report  *view.Report
+	fold    view.Fold
+	tasks   []map[[2]string]*profile.Task
+	changes map[[2]string]*compare.TaskChange
+	spreads []map[[2]string]model.Distribution
+	steps   []func() map[[2]string][]float64
+}
+
+func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
+	p := &taskPanels{report: r, fold: fold, changes: map[[2]string]*compare.TaskChange{}}
+	for _, revision := range r.Shown {
+		tasks := map[[2]string]*profile.Task{}
+		for _, task := range profile.Tasks(fold.Of(revision)) {
+			tasks[[2]string{task.Graph, task.Name}] = task
+		}
+		p.tasks = append(p.tasks, tasks)
+		p.spreads = append(p.spreads, r.TaskDistributions(revision, model.KernelTime, view.Steady, fold))
+		p.steps = append(p.steps, sync.OnceValue(func() map[[2]string][]float64 {
+			return revision.KernelTimeByStep(fold == view.Folded, mostPanelPoints)
+		}))
+	}
+	if c := r.Latest(); c != nil {
+		for _, change := range fold.Changes(c) {
+			p.changes[[2]string{change.Graph, change.Name}] = change
+		}
+	}
+	return p
+}
+
+func bySize(lines []*line, q profile.Quantity) []*line {
+	slices.SortStableFunc(lines, func(a, b *line) int { return cmp.Compare(b.largest(view.Steady, q), a.largest(view.Steady, q)) })
+	return lines
+}
+
+func taskSubjects(r *view.Report, all *page.Subjects) {
+	for _, fold := range []view.Fold{view.Folded, view.Open} {
+		panels := newTaskPanels(r, fold)
+		for _, l := range bySize(linesOf(r, fold, true), profile.Kernel) {
+			if id := l.graph + "." + l.task; all.Find("task", id) == nil {
+				panels.describe(all.Get("task", id), l)
+			}
+		}
+	}
+}
+
+func (p *taskPanels) describe(s *page.Subject, l *line) {
+	r, key := p.report, [2]string{l.graph, l.task}
+	s.Label, s.Summary = view.TaskLabel(l.graph, l.task), summaryOf(r, l.summaries, profile.Kernel, " a step")
+	s.AlsoNamed(view.ShortName(l.task))
+	if l.graph == model.StepGraph {
+		s.AlsoNamed(l.task)
+	}
+	var methods []string
+	for _, tasks := range p.tasks {
+		if task := tasks[key]; task != nil {
+			methods = append(methods, task.Methods...)
+		}
+	}
+	methods = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(methods))), func(m string) bool { return m == l.task })
+	s.AlsoNamed(methods...)
+	s.AddLazily("Launches × time", func() page.Content {
+		content := figuresOf(r, l.summaries, profile.Energy)
+		if len(methods) > 0 {
+			content.Note = "Runs " + view.ShortName(strings.Join(methods, ", ")) + "."
+		}
+		return content
+	})
+	if change := p.changes[key]; change != nil && change.Status == compare.Matched {
+		s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
+			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it"))
+		})
+	}
+	s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, s.Label) })
+	s.AddLazily("Kernel time by step", func() page.Content { return p.byStep(key) })
+	s.AddLazily("Kernel time by run", func() page.Content { return byRun(r, l.summaries, profile.Kernel) })
+	s.AddLazily("Spread of single launches", func() page.Content { return p.spread(key) })
+	s.AddLazily("Buffers that it copies", func() page.Content { return buffersOfTask(r, p.fold, l) })
+}
+
+func (p *taskPanels) byStep(key [2]string) page.Content {
+	var lines []page.Line
+	thinned := false
+	for i, revision := range p.report.Shown {
+		line := page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}
+		stride := revision.StepStride(mostPanelPoints)
+		for at, ns := range p.steps[i]()[key] {
+			if model.Measured(ns) {
+				line.Points = append(line.Points, page.Point{X: float64(at*stride + 1), Y: ns})
+			}
+		}
+		if len(line.Points) > 1 {
+			lines, thinned = append(lines, line), thinned || stride > 1
+		}
+	}
+	content := panelChart("Step", model.Nanoseconds, lines)
+	if content.Note = "The mean over the runs, in the " + p.report.TypicalSteps() + " steps."; thinned {
+		content.Note += " Each point averages neighbouring steps."
+	}
+	return content
+}
+
+func (p *taskPanels) spread(key [2]string) page.Content {
+	t := &view.Table{Columns: append([]view.Column{view.RevisionName()}, view.DistributionColumns(model.Nanoseconds)...)}
+	for i, revision := range p.report.Shown {
+		if d, found := p.spreads[i][key]; found {
+			t.Add(append([]any{revision.Label}, view.DistributionCells(d)...)...)
+		}
+	}
+	return page.Brief(trimmed(p.report, t.Without("Geo. mean")))
+}
+
+func graphSubjects(r *view.Report, all *page.Subjects) {
+	for _, fold := range []view.Fold{view.Folded, view.Open} {
+		tasks := map[string][]*line{}
+		for _, l := range bySize(linesOf(r, fold, true), profile.Kernel) {
+			tasks[l.graph] = append(tasks[l.graph], l)
+		}
+		for _, l := range bySize(linesOf(r, fold, false), profile.Total) {
+			if all.Find("graph", l.graph) != nil {
+				continue
+			}
+			s := all.Get("graph", l.graph)
+			s.Label, s.Summary = view.ShortName(l.graph), summaryOf(r, l.summaries, profile.Total, " a step")
+			s.AddLazily("Launches × time", func() page.Content {
+				return figuresOf(r, l.summaries, profile.Total, profile.CopyIn, profile.CopyOut, profile.Dispatch, profile.Uploaded, profile.Downloaded)
+			})
+			s.AddLazily("Findings", func() page.Content { return findingsOn(r, l.graph) })
+			s.AddLazily("Time by run", func() page.Content { return byRun(r, l.summaries, profile.Total) })
+			s.AddLazily("Its largest tasks", func() page.Content { return largestOf(r, tasks[l.graph]) })
+		}
+	}
+}
+
+func largestOf(r *view.Report, tasks []*line) page.Content {
+	const shown = 12
+	t := newSideBySide(r, "Task")
+	for _, l := range tasks[:min(len(tasks), shown)] {
+		t.add(l.row().Label, model.Nanoseconds, func(i int) float64 { return l.value(i, view.Steady, profile.Kernel) })
+	}
+	return page.Brief(&t.Table)
+}
+
+func scopeSubjects(r *view.Report, all *page.Subjects) {
+	summaries := map[*page.Subject][]*profile.Summary{}
+	for i, revision := range slices.Backward(r.Shown) {
+		for _, scope := range revision.Scopes {
+			s := all.Get(scope.Kind.String(), scope.Name)
+			if summaries[s] == nil {
+				summaries[s] = make([]*profile.Summary, len(r.Shown))
+			}
+			summaries[s][i] = &scope.Summary
+		}
+	}
+	for s, of := range summaries {
+		s.Label, s.Summary = view.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
+		s.AddLazily("Launches × time", func() page.Content { return figuresOf(r, of, profile.Copy) })
+		s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name) })
+		s.AddLazily("Kernel time by run", func() page.Content { return byRun(r, of, profile.Kernel) })
+	}
+}

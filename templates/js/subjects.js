@@ -1,0 +1,52 @@
+// Finds tasks, scopes, buffers and the like by any of their names, so that whatever shows one can open it.
+import { dataOf, setState } from "./state.js";
+
+/** @type {Map<string, Subject[]> | null} */
+let subjectsByName = null;
+
+/** @returns {Subject[]} */
+export function allSubjects() {
+  return dataOf("subject-index") ?? [];
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {string} what the address calls it
+ */
+export function subjectKey(subject) {
+  return `${subject.kind}:${subject.name}`;
+}
+
+/**
+ * @param {string} name as displayed or as logged
+ * @returns {Subject[]} those that it names, and only if there are none, those for which it is an alias
+ */
+export function subjectsNamed(name) {
+  if (!subjectsByName) {
+    /** @type {[Map<string, Subject[]>, Map<string, Subject[]>]} */
+    const [named, aliased] = [new Map(), new Map()];
+    for (const subject of allSubjects()) {
+      for (const text of new Set([subject.name, subject.label ?? subject.name, ...(subject.aliases ?? [])])) {
+        const into = text === subject.name || text === subject.label ? named : aliased;
+        if (!into.get(text)?.push(subject)) into.set(text, [subject]);
+      }
+    }
+    subjectsByName = new Map([...aliased, ...named]);
+  }
+  return subjectsByName.get(name) ?? [];
+}
+
+/**
+ * Opens the detail panel, or the list of matches where several subjects share the name.
+ * @param {string} name
+ * @param {string} [kind] to prefer
+ * @returns {boolean} whether any has the name
+ */
+export function openSubject(name, kind) {
+  const all = subjectsNamed(name);
+  const ofKind = all.filter((subject) => subject.kind === kind);
+  const found = ofKind.length ? ofKind : all;
+  if (found.length === 1) setState("open", subjectKey(found[0]));
+  else if (found.length > 1) setState("find", name);
+  return found.length > 0;
+}
