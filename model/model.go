@@ -35,6 +35,8 @@ type Run struct {
 	Trace *Trace
 	// Measures are those of the extra metrics that analyses follow as they do the known ones.
 	Measures []Measure
+	// Counters has an entry for each file of hardware counters.
+	Counters []*Counters
 	// Spans place single commands in time, where the source has timestamps.
 	Spans []Span
 	// Clock is that of the records and spans.

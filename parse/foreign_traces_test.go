@@ -78,11 +78,11 @@ func TestNsightSystemsAndRocprof(t *testing.T) {
 		{name: "API calls", input: "Time (%),Total Time (ns),Num Calls,Avg (ns),Name\n100,9,1,9,cudaFree\n", refusal: "no times of kernels"},
 		{name: "traces/rocprof-trace.csv", want: "step at 0: total_ns=4511 rows(float*, int)=1501 columns(float*, int)=2503", warnings: "no-steps"},
 		{name: "traces/rocprof-stats.csv", want: "rows(float*, int) [clone .kd]: 3 in 4200\ncolumns(float*, int) [clone .kd]: 3 in 7800\ncopy_in_ns: 1 in 100"},
-		{name: "a row for each counter", input: "Dispatch_Id,Agent_Id,Kernel_Name,Counter_Name,Start_Timestamp,End_Timestamp\n1,1,k,A,10,15\n1,1,k,B,10,15\n",
-			want: "step at 10: total_ns=5 k=5", warnings: "not-read no-steps"},
+		{name: "a row for each counter", input: "Dispatch_Id,Agent_Id,Kernel_Name,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n1,1,k,A,7,10,15\n1,1,k,B,8,10,15\n",
+			want: "step at 10: total_ns=5 k=5", warnings: "counted-times no-steps"},
 		{name: "copies", input: "Kind,Direction,Start_Timestamp,End_Timestamp\nMEMORY_COPY,MEMORY_COPY_DEVICE_TO_HOST,10,15\n", want: "step at 10: total_ns=5 copy_out_ns=5", warnings: "no-kernels no-steps"},
 		{name: "rounded by a spreadsheet", input: "KernelName;BeginNs;EndNs\nk;3,59998E+15;3,59998E+15\n", refusal: "spreadsheet"},
-		{name: "no timestamps", input: "Index,KernelName,gpu-id,Wavefronts\n0,k,0,5\n", refusal: "no timestamps"},
+		{name: "no timestamps", input: "Index,KernelName,gpu-id\n0,k,0\n", refusal: "no timestamps"},
 		{name: "HIP calls", input: "Name,Calls,TotalDurationNs\nhipMemcpy,1,5\n", refusal: "host calls"},
 	})
 }

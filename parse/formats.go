@@ -8,6 +8,7 @@ import (
 	"github.com/pulsereport/pulsereport/parse/internal/gclog"
 	"github.com/pulsereport/pulsereport/parse/internal/jfr"
 	"github.com/pulsereport/pulsereport/parse/internal/metricscsv"
+	"github.com/pulsereport/pulsereport/parse/internal/ncu"
 	"github.com/pulsereport/pulsereport/parse/internal/nsys"
 	"github.com/pulsereport/pulsereport/parse/internal/nsysdb"
 	"github.com/pulsereport/pulsereport/parse/internal/nvsmi"
@@ -35,6 +36,7 @@ var formats = []struct {
 }{
 	{stepped(nsysdb.Matches, nsysdb.Read), true},
 	{stepped(nsysdb.IsReport, nsysdb.ReadReport), true},
+	{plain(ncu.IsReport, ncu.ReadReport), true},
 	{stored(metricscsv.Matches, metricscsv.Read), true},
 	{stored(summaryjson.Matches, summaryjson.Read), true},
 	{plain(pulsecsv.Matches, pulsecsv.Read), false},
@@ -42,6 +44,7 @@ var formats = []struct {
 	{plain(func(source *text.Source) bool { return jfr.IsBinary(source.Head()) }, jfr.Read), true},
 	{plain(jfr.IsJSON, jfr.Read), false},
 	{plain(gclog.Matches, readTornadoLog), true},
+	{plain(ncu.Matches, ncu.Read), false},
 	{stepped(chrometrace.Matches, chrometrace.Read), false},
 	{plain(nvsmi.IsDmon, nvsmi.ReadDmon), false},
 	{steppedTable(nsys.Find, nsys.Read), false},

@@ -20,7 +20,7 @@ func holdsData(run *model.Run) bool {
 // joinRuns makes a run of each profile or job, and joins the other files to them. With no
 // profile, each bytecode log is a run; with neither, the files form one run.
 func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
-	parts, err := joinRanks(parts, step)
+	parts, err := joinRanks(joinCounters(parts, nil), step)
 	if err != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ func collect(groups []*group, step string) ([]*model.Revision, error) {
 }
 
 func (p *pending) runs(step string) ([]*model.Run, error) {
+	p.parts = joinCounters(p.parts, p.whole)
 	// A lone run directory takes loose files, as a lone profile does.
 	if len(p.whole) == 1 && !slices.ContainsFunc(p.parts, (*model.Run).HasProfile) {
 		return joinRuns(slices.Concat(p.whole, p.parts), step)

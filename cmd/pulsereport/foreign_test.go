@@ -51,10 +51,10 @@ func TestSummaryOfKernelsSaysThatItHoldsOnlyAggregates(t *testing.T) {
 }
 
 func TestPublicFilesOfOtherToolsAreReadOrRefusedWithTheirCause(t *testing.T) {
-	causes := map[string]string{"query-noheader.csv": "no header", "counters-no-timestamps.csv": "no timestamps"}
+	causes := map[string]string{"query-noheader.csv": "no header"}
 	files, _ := filepath.Glob(shared(t, "public/*/*"))
 	// Benchmark results and counters are not read.
-	files = slices.DeleteFunc(files, regexp.MustCompile(`/benchmarks/|/ncu/|stats-console|stats-folder|v3-results`).MatchString)
+	files = slices.DeleteFunc(files, regexp.MustCompile(`/benchmarks/|stats-console|stats-folder|v3-results`).MatchString)
 	if files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "tornado-") }); len(files) == 0 {
 		t.Fatal("there are no files")
 	}

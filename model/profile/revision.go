@@ -67,6 +67,8 @@ type Task struct {
 	Graph, Name string
 	// Methods, Devices and Backends have several entries if the task moved, or folds unlike tasks.
 	Methods, Devices, Backends []string
+	// Counted holds the hardware counters of its kernel, from each file that has them.
+	Counted []Counted
 	Summary
 }
 
@@ -215,6 +217,7 @@ func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
 		}
 	}
 	r.mergeRuns()
+	r.joinCounters()
 	// A stored summary brings the caveats that its logs earned.
 	if len(data.Runs) > 0 && !slices.ContainsFunc(data.Runs, func(run *model.Run) bool { return run.Digest == nil }) {
 		return r, nil

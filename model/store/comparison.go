@@ -18,6 +18,8 @@ type Comparison struct {
 	Regroupings []Regrouping   `json:"regroupings"`
 	// Attribution adds up to the change of the step time.
 	Attribution []Part `json:"attribution"`
+	// Counters has the tasks with hardware counters whose launches changed.
+	Counters []CounterChange `json:"counters,omitempty"`
 	// Signals are those that both sides have. They are not tested.
 	Signals []SignalChange `json:"signals,omitempty"`
 }

@@ -70,6 +70,8 @@ type Revision struct {
 	Signals []Signal `json:"signals"`
 	// Measures declares the keys of the figures that are not built in.
 	Measures []Measure `json:"measures"`
+	// CounterMeasures declares the keys of its tasks' counters that are the profiler's own.
+	CounterMeasures []Measure `json:"counter_measures,omitempty"`
 	// StepRule says how the steps of its traces were found. It and the next two are null without a trace.
 	StepRule  *string    `json:"step_rule"`
 	Timelines []Timeline `json:"timelines"`
@@ -120,6 +122,7 @@ type Task struct {
 	Method   *string `json:"method"`
 	Launches int     `json:"launches"`
 	Figures
+	Counted
 }
 
 // Memory is what a revision's bytecode logs show: the highest peak of any run, and sums of the rest.

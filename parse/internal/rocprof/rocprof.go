@@ -5,8 +5,6 @@ package rocprof
 import (
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/commands"
@@ -74,6 +72,8 @@ type traceReader struct {
 	// counters is set for a table that repeats a dispatch for each of its counters.
 	counters bool
 	seen     map[[3]int64]bool
+	// counted is nil for a table without counters.
+	counted *counterReader
 }
 
 func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Run, error) {
@@ -83,11 +83,13 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 		device: layout.Column("gpu-id", "Agent_Id"), queue: layout.Column("Queue_Id", "Stream_Id"),
 		copies: !isKernelTrace(layout), counters: layout.Column("Counter_Name") >= 0,
 	}
-	if r.start.At < 0 || r.end.At < 0 {
-		return nil, fmt.Errorf("%s:%d: this rocprof table holds counters but no timestamps, so it has no kernel times; "+
-			"record again with `rocprof --timestamp on`, or `rocprofv3 --kernel-trace`", source.Name, layout.HeaderLine)
-	}
 	r.table = sheet.Open(source, layout, &r.Account)
+	if !r.copies {
+		r.counted = newCounterReader(source, r.table)
+	}
+	if r.start.At < 0 || r.end.At < 0 {
+		return r.readUntimed(source)
+	}
 	if err := r.EachRow(r.table, layout.Column("KernelName", "Direction"), r.readRow); err != nil {
 		return nil, err
 	}
@@ -95,8 +97,11 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 		r.Run.Source = "rocprof copies"
 		r.Run.Warn("no-kernels", 0, "this trace holds only copies and counts as a run of its own; for kernel times, %s", remedy)
 	}
-	if r.counters || slices.ContainsFunc(layout.Header, func(h string) bool { return strings.HasPrefix(h, "SQ_") || strings.HasPrefix(h, "GRBM_") }) {
-		r.Run.Warn("not-read", 0, "the table's hardware counters are not read, and collecting them may have slowed the kernels")
+	if r.counted != nil {
+		r.Run.Warn("counted-times", 0, "collecting the table's hardware counters may have slowed the kernels")
+		if err := r.counted.finish(r.Run); err != nil {
+			return nil, err
+		}
 	}
 	return r.Finish("rocprof trace", r.table.Line(), step)
 }
@@ -119,9 +124,14 @@ func (r *traceReader) readRow(name string) (err error) {
 	if c.Kind = r.KindOf(c.Name); r.copies {
 		c.Kind = commands.Direction(name)
 	}
+	if r.counted != nil && c.Kind == commands.Kernel && c.Length >= 0 {
+		if err := r.counted.readRow(r.Names.All[c.Name], float64(c.Length)); err != nil {
+			return err
+		}
+	}
 	if dispatch := [3]int64{c.Start, end, int64(c.Lane)}; r.counters {
 		if r.seen[dispatch] {
-			r.table.Skip("further counters of a dispatch")
+			r.Recognise("further counters of a dispatch", r.table.Line(), r.table.Line())
 			return nil
 		}
 		r.seen[dispatch] = true

@@ -191,6 +191,7 @@ func share(total float64, run, runs int) float64 {
 
 // carry gives the first run what the file has of memory and signals.
 func carry(stored *store.Revision, first *model.Run) {
+	first.Counters = countersOf(first.Name, stored)
 	if m := stored.Memory; m != nil {
 		first.Digest.Memory = &model.MemoryTotals{
 			PeakBytes: float64(m.PeakBytes), UploadedBytes: float64(m.UploadedBytes), DownloadedBytes: float64(m.DownloadedBytes), Launches: m.Launches,

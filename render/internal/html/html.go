@@ -35,7 +35,7 @@ var chapters = []struct {
 		stepsSection,
 	}},
 	{"kernels", "Kernels", "Which kernels cost the most?", sections{
-		tasksSection,
+		tasksSection, countersSection,
 	}},
 	{"data", "Data", "What is copied, and what is held?", sections{
 		copiesSection,

@@ -13,6 +13,7 @@ import (
 func comparisonsOf(r *view.Report) []store.Comparison {
 	return each(r.Comparisons, func(c *compare.Comparison) store.Comparison {
 		comparison := comparisonOf(c)
+		comparison.Counters = counterChangesOf(c)
 		comparison.Signals = signalChangesOf(r, c)
 		return comparison
 	})

@@ -81,18 +81,23 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 			return store.Graph{Name: g.Name, Executions: g.Executions, Figures: figuresOf(&g.Summary, totalKeys, stepKeys), Tasks: each(g.Tasks, taskOf)}
 		}),
 		Warmup: r.Warmup, Step: orNull(r.Step),
-		Groups:  each(r.Groups, taskOf),
-		Memory:  cmp.Or(memoryOf(report, r), storedMemory(r)),
-		Signals: append([]store.Signal{}, signalsOf(report, r)...),
-		Measures: each(r.Declared(), func(m model.Measure) store.Measure {
-			return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
-		}),
+		Groups:   each(r.Groups, taskOf),
+		Memory:   cmp.Or(memoryOf(report, r), storedMemory(r)),
+		Signals:  append([]store.Signal{}, signalsOf(report, r)...),
+		Measures: each(r.Declared(), measureOf), CounterMeasures: counterMeasuresOf(r),
 		StepRule: orNull(strings.Join(r.StepRules, " or ")), Timelines: timelinesOf(r), Scopes: scopesOf(r),
 	}
 }
 
+func measureOf(m model.Measure) store.Measure {
+	return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
+}
+
 func taskOf(t *profile.Task) store.Task {
-	return store.Task{Name: t.Name, Method: orNull(t.Method()), Launches: launches(&t.Summary), Figures: figuresOf(&t.Summary, taskTotalKeys, taskStepKeys)}
+	return store.Task{
+		Name: t.Name, Method: orNull(t.Method()), Launches: launches(&t.Summary),
+		Figures: figuresOf(&t.Summary, taskTotalKeys, taskStepKeys), Counted: countedOf(t),
+	}
 }
 
 func launches(s *profile.Summary) int { return int(model.Add(s.Totals[profile.Launches], 0)) }

@@ -24,6 +24,9 @@ func (r *Report) Blocks() (blocks []Block) {
 	} else {
 		add("Largest scopes, a step", LargestScopes(r.Baseline))
 	}
+	for _, block := range r.counterBlocks() {
+		add(block.Title, block.Table)
+	}
 	add("Groups", r.Groups().Without("To settle it"))
 	const latestChanges = 8
 	add("Latest change points", r.ChangePoints(Folded).Limit(latestChanges))

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulsereport/pulsereport/model/store"
+)
+
+func counterFile(name string) string { return fixture("counters/" + name) }
+
+func taskWith(t *testing.T, revision store.Revision, part string) store.Task {
+	t.Helper()
+	for _, graph := range revision.Graphs {
+		if at := slices.IndexFunc(graph.Tasks, func(task store.Task) bool { return strings.Contains(task.Name, part) }); at >= 0 {
+			return graph.Tasks[at]
+		}
+	}
+	t.Fatalf("no task of %s is named like %s", revision.Label, part)
+	return store.Task{}
+}
+
+func TestEveryLayoutOfCountersGivesTheKnownLimits(t *testing.T) {
+	for _, file := range []string{"base-details.csv.gz", "base-raw.csv.gz", "base-console.txt.gz"} {
+		revision := summarise(t, "-strict", "-in", counterFile(file)).Revisions[0]
+		for name, want := range map[string]struct {
+			limit     string
+			share, ns float64
+		}{
+			"stream_copy": {"memory", 0.87, 123e3}, "fma_chain": {"compute", 0.98, 557e3},
+			"bank_conflict": {"shared-memory", 0.93, 143e3}, "few_blocks": {"too-few-blocks", 0.0028, 381e3},
+		} {
+			task := taskWith(t, revision, name)
+			if task.Limit == nil || *task.Limit != want.limit {
+				t.Fatalf("%s: %s has the limit %s, want %s", file, name, asJSON(t, task.Limit), want.limit)
+			}
+			wantNear(t, file+" "+name+" share", task.Headroom.PeakShare, want.share, 0.04)
+			wantNear(t, file+" "+name+" time", task.Totals["kernel_ns"]/store.Number(task.Launches), want.ns, 0.01)
+			wantNear(t, file+" "+name+" gain", task.Headroom.GainNS, float64(task.PerStep["kernel_ns"]*(1-task.Headroom.PeakShare)), 1e-9)
+		}
+		if advice := taskWith(t, revision, "few_blocks").Headroom.Advice; !strings.Contains(file, "raw") {
+			wantText(t, advice[0].Text, "only 4 blocks, which is less than the GPU's 132")
+		}
+	}
+}
+
+// The kernels' source says how much they compute and move.
+func TestCountersAgreeWithTheSourceOfTheKernels(t *testing.T) {
+	raw := summarise(t, "-in", counterFile("base-raw.csv.gz")).Revisions[0]
+	chain := taskWith(t, raw, "fma_chain").Counters
+	wantNear(t, "operations", chain["counted_gflops"]*chain["replayed_ns"], 4224*256*4096*4*2, 0.01)
+	wantNear(t, "the H200's bandwidth", chain["peak_dram_bytes_per_s"], 4.8e12, 0.01)
+	for _, file := range []string{"base-raw.csv.gz", "base-details.csv.gz", "base-two-metrics.csv"} {
+		copied := taskWith(t, summarise(t, "-in", counterFile(file)).Revisions[0], "stream_copy").Counters
+		// The last of the writes stay in L2.
+		wantNear(t, file, copied["dram_bytes"], 2*4<<26, 0.06)
+	}
+}
+
+func TestCountersExplainAChange(t *testing.T) {
+	stored := mustBuild(t, "-format", "json", "-in", counterFile("base-details.csv.gz")).path("summary.json")
+	for _, base := range []string{counterFile("base-details.csv.gz"), stored, counterFile("base-two-metrics.csv")} {
+		o := tryBuild(t, "-in", base, "-in", counterFile("slow-details.csv.gz"), "-budget", "*gather*:dram_bytes=+10%").wantStatus(statusFailed)
+		changes := o.summary().Comparisons[0].Counters
+		if len(changes) != 1 || !strings.HasPrefix(changes[0].Name, "gather") || changes[0].Counters[0].Name != "dram_bytes" {
+			t.Fatalf("against %s, the changes are %s", base, asJSON(t, changes))
+		}
+		wantNear(t, "time", changes[0].Ratio, 6, 0.03)
+		wantNear(t, "DRAM bytes", changes[0].Counters[0].Ratio, 9, 0.03)
+		wantText(t, o.stdout, "No other kernel with counters changed", "DRAM bytes")
+	}
+	original := (&outcome{t: t, dir: strings.TrimSuffix(stored, "summary.json")}).summary().Revisions[0]
+	if again := summarise(t, "-in", stored).Revisions[0]; asJSON(t, again.Graphs[0].Tasks) != asJSON(t, original.Graphs[0].Tasks) {
+		t.Error("the tasks do not read back from summary.json")
+	}
+}
+
+func TestCountersJoinAProfileAndLeaveItsTimes(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a.json", "b.json"} {
+		writeText(t, dir, name, strings.Repeat(execution("g", 9000, []kernel{{"fma_chain", 5000}, {"other", 1000}}), 3))
+	}
+	summary := summarise(t, "-in", "v="+dir, "-in", "v="+counterFile("base-details.csv.gz"))
+	revision := summary.Revisions[0]
+	chain := taskWith(t, revision, "fma_chain")
+	if revision.Runs != 2 || revision.PerStep["kernel_ns"] != 6000 || *chain.Limit != "compute" || taskWith(t, revision, "other").Limit != nil {
+		t.Errorf("%d runs have %v, and the limit %s", revision.Runs, revision.PerStep, *chain.Limit)
+	}
+	wantNear(t, "the gain", chain.Headroom.GainNS, 5000*(1-0.9825), 0.02)
+	wantNear(t, "instructions a step", revision.PerStep["instructions"], 571862016, 0)
+	if !slices.Contains(warningKinds(summary), "counters-unmatched") {
+		t.Errorf("the warnings are %v", summary.Warnings)
+	}
+}
+
+func TestCountersOfRocprof(t *testing.T) {
+	wide := writeText(t, "", "results.csv", "Index,KernelName,gpu-id,grd,wgr,obj,MemUnitBusy,VALUBusy,FetchSize,WriteSize\n"+
+		"0,scale(float*) [clone .kd],0,4096,256,0x1,91.5,12,3.0,1.0\n")
+	long := writeText(t, "", "counters.csv", "Dispatch_Id,Agent_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n"+
+		"1,1,scale(float*),4096,256,MemUnitBusy,91.5,10,900\n1,1,scale(float*),4096,256,FETCH_SIZE,3,10,900\n1,1,scale(float*),4096,256,WRITE_SIZE,1,10,900\n")
+	trace := writeText(t, "", "trace.csv", "Kind,Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\nKERNEL_DISPATCH,1,1,scale(float*),10,110\n")
+	for _, counters := range []string{wide, long} {
+		revision := summarise(t, "-in", "v="+counters, "-in", "v="+trace).Revisions[0]
+		task := taskWith(t, revision, "scale")
+		if revision.Runs != 1 || task.Totals["kernel_ns"] != 100 || *task.Limit != "memory" || task.Counters["dram_bytes"] != 4096 || task.Counters["blocks"] != 16 {
+			t.Errorf("%s gives %d runs and %s", counters, revision.Runs, asJSON(t, task.Counted))
+		}
+	}
+}
+
+func TestPageDrawsTheRooflineOrSaysHowToRecordOne(t *testing.T) {
+	b := openReport(t, mustBuild(t, "-format", "html", "-in", counterFile("base-raw.csv.gz")))
+	wantText(t, b.text("roofline"), "TFLOP/s", "fma_chain")
+	wantText(t, b.text("limits"), "shared memory", "too few blocks")
+	b = openReport(t, mustBuild(t, "-format", "html", "-in", counterFile("base-details.csv.gz"), "-in", counterFile("slow-details.csv.gz")))
+	wantText(t, b.text("peak-shares"), "gather", "--set full --csv --page raw")
+	wantText(t, b.text("counter-changes"), "DRAM bytes")
+}

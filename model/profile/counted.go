@@ -1,0 +1,110 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/kernelname"
+)
+
+// A Counted is a task's kernel in one file of counters.
+type Counted struct {
+	*model.CountedKernel
+	Measures []model.Measure
+}
+
+// followedCounters are the key counters that become measures of a step, and so are budgeted, compared and
+// followed through history. The others describe the device or the launch.
+var followedCounters = []model.KeyCounter{
+	model.MemoryPercent, model.ComputePercent, model.DRAMBytes, model.LoadedSectors, model.Instructions,
+	model.BankConflicts, model.L2HitPercent, model.OccupancyPercent, model.Registers,
+}
+
+// joinCounters gives each task the counters of its kernel, which is found by the task's method or else its name.
+func (r *Revision) joinCounters() {
+	joined := false
+	for i, run := range r.Runs {
+		// Several files of one run may have the same counter, as the passes of a profiler do.
+		type measureOf struct {
+			task    *Task
+			counter model.KeyCounter
+		}
+		entered := map[measureOf]bool{}
+		for _, counters := range run.Data.Counters {
+			joined = true
+			r.eachCountedTask(counters, func(graph *Graph, task *Task, kernel *model.CountedKernel) {
+				task.Counted = append(task.Counted, Counted{kernel, counters.Measures})
+				for _, counter := range followedCounters {
+					// A stored summary has the measures among its figures.
+					if value := kernel.Values[counter]; model.Measured(value) && run.Data.Digest == nil && !entered[measureOf{task, counter}] {
+						entered[measureOf{task, counter}] = true
+						enterCounter(i, counters.Measures[counter], value, &task.Summary, &graph.Summary, &r.Summary)
+					}
+				}
+			})
+		}
+	}
+	if !joined {
+		return
+	}
+	r.settle()
+	for _, graph := range r.Graphs {
+		graph.settle()
+		for _, task := range graph.Tasks {
+			task.settle()
+		}
+	}
+}
+
+func (r *Revision) eachCountedTask(counters *model.Counters, visit func(*Graph, *Task, *model.CountedKernel)) {
+	names := make([]string, len(counters.Kernels))
+	for i := range names {
+		names[i] = counters.Kernels[i].Name
+	}
+	index, used := kernelname.New(names), make([]bool, len(names))
+	for _, graph := range r.Graphs {
+		for _, task := range graph.Tasks {
+			at := index.Find(model.KernelName(task.Name, task.Method()))
+			if at < 0 {
+				at = index.Find(task.Name)
+			}
+			if at >= 0 {
+				used[at] = true
+				visit(graph, task, &counters.Kernels[at])
+			}
+		}
+	}
+	var unused []string
+	for i, name := range names {
+		if !used[i] {
+			unused = append(unused, fmt.Sprintf("%.60s", name))
+		}
+	}
+	if len(unused) > 0 {
+		r.Warnings = append(slices.Clip(r.Warnings), model.Warning{Kind: "counters-unmatched", File: counters.File, Text: fmt.Sprintf(
+			"%d of its %d kernels are no task of %s, so their counters are left out: %s", len(unused), len(names), r.Label, someOf(unused))})
+	}
+}
+
+// enterCounter adds a launch's value to a task, and to what holds it. An amount counts once for each launch of
+// the profile, and a share weighs as much as the task's time.
+func enterCounter(run int, measure model.Measure, value float64, task *Summary, above ...*Summary) {
+	of := func(f *Figures) tally {
+		if measure.Combine == model.Summed {
+			return tally{value * f[Launches], 1}
+		}
+		if weight := f[Kernel]; model.Measured(weight) {
+			return tally{value, weight}
+		}
+		return tally{value, model.Add(f[Launches], 0)}
+	}
+	total, steady := of(&task.Totals), of(&task.RunValues[run])
+	if measure.Combine == model.Summed {
+		// The task's totals are of all runs, and these counters stand for one.
+		total.value /= float64(len(task.RunValues))
+	}
+	for _, summary := range append(above, task) {
+		summary.series(measure).addRun(run, total, steady)
+	}
+}

@@ -1,0 +1,126 @@
+package ncu
+
+import (
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/counted"
+)
+
+// readings holds a launch's values by name, in lower case, and by name and unit: "Memory Throughput" is a
+// share in one section and a rate in another.
+type readings map[readingKey]float64
+
+type readingKey struct {
+	name string
+	unit model.Unit
+}
+
+const anyUnit model.Unit = "any"
+
+// add keeps the first of a name, since the summary sections come first.
+func (r readings) add(name string, reading counted.Reading) {
+	for _, key := range []readingKey{{name, reading.Unit}, {name, anyUnit}} {
+		if _, known := r[key]; !known {
+			r[key] = reading.Value
+		}
+	}
+}
+
+// first gives the value of the first name that the launch has in a unit.
+func (r readings) first(unit model.Unit, names ...string) float64 {
+	for _, name := range names {
+		if value, has := r[readingKey{name, unit}]; has {
+			return value
+		}
+	}
+	return model.Missing()
+}
+
+func firstMeasured(values ...float64) float64 {
+	for _, value := range values {
+		if model.Measured(value) {
+			return value
+		}
+	}
+	return model.Missing()
+}
+
+const ofPeak = ".avg.pct_of_peak_sustained_elapsed"
+
+// keyNames has each counter's raw names, then its names in the sections of newer and of older versions.
+var keyNames = map[model.KeyCounter]struct {
+	unit  model.Unit
+	names []string
+}{
+	model.ReplayedTime:     {model.Nanoseconds, []string{"gpu__time_duration.sum", "gpu__time_duration.avg", "duration"}},
+	model.MemoryPercent:    {"%", []string{"gpu__compute_memory_throughput" + ofPeak, "memory throughput", "memory [%]"}},
+	model.ComputePercent:   {"%", []string{"sm__throughput" + ofPeak, "compute (sm) throughput", "compute (sm) [%]", "sm [%]"}},
+	model.DRAMPercent:      {"%", []string{"gpu__dram_throughput" + ofPeak, "dram__throughput" + ofPeak, "dram throughput", "sol dram", "sol fb"}},
+	model.L2Percent:        {"%", []string{"lts__throughput" + ofPeak, "l2 cache throughput", "sol l2 cache", "sol l2"}},
+	model.L1Percent:        {"%", []string{"l1tex__throughput.avg.pct_of_peak_sustained_active", "l1/tex cache throughput", "sol l1/tex cache", "sol tex"}},
+	model.SharedPercent:    {"%", []string{"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum.pct_of_peak_sustained_elapsed"}},
+	model.DRAMBytes:        {model.Bytes, []string{"dram__bytes.sum"}},
+	model.LoadedSectors:    {anyUnit, []string{"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}},
+	model.Instructions:     {anyUnit, []string{"smsp__inst_executed.sum", "sm__inst_executed.sum", "executed instructions"}},
+	model.BankConflicts:    {anyUnit, []string{"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}},
+	model.L1HitPercent:     {"%", []string{"l1tex__t_sector_hit_rate.pct", "l1/tex hit rate"}},
+	model.L2HitPercent:     {"%", []string{"lts__t_sector_hit_rate.pct", "l2 hit rate"}},
+	model.OccupancyPercent: {"%", []string{"sm__warps_active.avg.pct_of_peak_sustained_active", "achieved occupancy"}},
+	model.Registers:        {anyUnit, []string{"launch__registers_per_thread", "registers per thread"}},
+	model.Blocks:           {anyUnit, []string{"launch__grid_size", "grid size"}},
+	model.BlockThreads:     {anyUnit, []string{"launch__block_size", "block size"}},
+	model.Multiprocessors:  {anyUnit, []string{"launch__sm_count", "device__attribute_multiprocessor_count", "# sms"}},
+	model.DRAMBandwidth:    {model.Bandwidth, []string{"dram__bytes.sum.per_second", "memory throughput", "dram bandwidth"}},
+}
+
+func (r readings) fillKeys(key []float64, l *launch) {
+	for counter, source := range keyNames {
+		key[counter] = r.first(source.unit, source.names...)
+	}
+	key[model.Blocks], key[model.BlockThreads] = firstMeasured(key[model.Blocks], l.grid), firstMeasured(key[model.BlockThreads], l.block)
+	key[model.SharedBytes] = model.Add(
+		r.first(anyUnit, "launch__shared_mem_per_block_static", "static shared memory per block"),
+		r.first(anyUnit, "launch__shared_mem_per_block_dynamic", "dynamic shared memory per block"))
+
+	seconds := key[model.ReplayedTime] / 1e9
+	if seconds == 0 {
+		seconds = model.Missing()
+	}
+	key[model.DRAMBytes] = firstMeasured(key[model.DRAMBytes],
+		r.first(model.Bytes, "dram__bytes_read.sum")+r.first(model.Bytes, "dram__bytes_write.sum"), key[model.DRAMBandwidth]*seconds)
+	key[model.DRAMBandwidth] = firstMeasured(key[model.DRAMBandwidth], key[model.DRAMBytes]/seconds)
+	key[model.PeakDRAMBandwidth] = r.first(anyUnit, "dram__bytes.sum.peak_sustained", "theoretical dram bytes accessible") *
+		r.first(hertz, "dram__cycles_elapsed.avg.per_second", "dram frequency")
+	key[model.DRAMPercent] = firstMeasured(key[model.DRAMPercent], 100*key[model.DRAMBandwidth]/key[model.PeakDRAMBandwidth])
+
+	clock := r.first(hertz, "sm__cycles_elapsed.avg.per_second", "smsp__cycles_elapsed.avg.per_second", "gpc__cycles_elapsed.avg.per_second", "sm frequency")
+	key[model.ClockMHz] = clock / 1e6
+	operations, peak := r.arithmetic(seconds * clock)
+	key[model.GFLOPS], key[model.PeakGFLOPS] = operations*clock/1e9, peak*clock/1e9
+}
+
+// arithmetic gives the operations a cycle, and their peak, of the kind that comes nearest to its peak.
+func (r readings) arithmetic(cycles float64) (operations, peak float64) {
+	operations, peak = model.Missing(), model.Missing()
+	consider := func(done, most float64) {
+		if model.Measured(done) && (!model.Measured(operations) || done/most > operations/peak || !model.Measured(most+peak) && done > operations) {
+			operations, peak = done, most
+		}
+	}
+	for _, precision := range []string{"f", "d"} {
+		perCycle := func(op string) float64 {
+			raw := "__sass_thread_inst_executed_op_" + precision + op + "_pred_on.sum"
+			return firstMeasured(
+				r.first(anyUnit, "smsp"+raw+".per_cycle_elapsed", "predicated-on "+precision+op+" thread instructions executed per cycle"),
+				r.first(anyUnit, "smsp"+raw, "sm"+raw)/cycles)
+		}
+		fused := r.first(anyUnit, "sm__sass_thread_inst_executed_op_"+precision+"fma_pred_on.sum.peak_sustained",
+			"theoretical predicated-on "+precision+"fma thread instructions executed")
+		consider(model.Add(2*perCycle("fma"), model.Add(perCycle("add"), perCycle("mul"))), 2*fused)
+	}
+	for _, kind := range []string{"fp16", "bf16_dst_fp32", "tf32_dst_fp32", "fp64"} {
+		raw := "sm__ops_path_tensor_src_" + kind + ".sum"
+		done := firstMeasured(r.first(anyUnit, raw+".per_cycle_elapsed"), r.first(anyUnit, raw)/cycles)
+		consider(done, firstMeasured(r.first(anyUnit, raw+".peak_sustained"), 100*done/r.first("%", raw+".pct_of_peak_sustained_elapsed")))
+	}
+	return operations, peak
+}

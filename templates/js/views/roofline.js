@@ -1,0 +1,127 @@
+// Kernels under their roofline, or by their shares of the peaks of memory and compute.
+import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis } from "../chart.js";
+import { tooltip } from "../dom.js";
+import { formatValue } from "../format.js";
+
+/**
+ * @typedef {{ label: string, revision: string, color: string, x: number, y: number, ns: number | null, limit: string, from: number }} KernelMark
+ * @typedef {{ logarithmic: boolean, marks: KernelMark[], roofs: { peak: number, bandwidth: number }[] }} KernelPlot
+ */
+
+/** The share of a peak from which it limits a kernel. */
+const SATURATED_SHARE = 0.6;
+const LABELLED_KERNELS = 12;
+
+/**
+ * @param {number} value
+ * @returns {string} in three digits, with a prefix from a thousand on
+ */
+function compactNumber(value) {
+  if (value < 0.001) return value.toExponential(0);
+  return new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format(value);
+}
+
+/**
+ * @param {number} gigaflops
+ * @returns {string}
+ */
+function formatFlops(gigaflops) {
+  const [divisor, prefix] = gigaflops >= 1000 ? [1000, "T"] : gigaflops >= 1 ? [1, "G"] : [0.001, "M"];
+  return `${compactNumber(gigaflops / divisor)} ${prefix}FLOP/s`;
+}
+
+/**
+ * @param {number[]} values
+ * @returns {{ min: number, max: number }} whole powers of ten, with room for the circles
+ */
+function decadesAround(values) {
+  return { min: 10 ** Math.floor(Math.log10(Math.min(...values) / 2)), max: 10 ** Math.ceil(Math.log10(Math.max(...values) * 2)) };
+}
+
+/**
+ * @param {KernelPlot} plot
+ * @returns {{ x: any, y: any, guides: any[] }}
+ */
+function rooflineAxes({ marks, roofs }) {
+  const across = decadesAround([...marks.map((mark) => mark.x), ...roofs.map((roof) => roof.peak / roof.bandwidth)]);
+  const up = decadesAround([...marks.map((mark) => mark.y), ...roofs.map((roof) => roof.peak)]);
+  const x = styleAxis({ type: "log", name: "Operations for each byte of DRAM traffic", ...across });
+  const y = styleAxis({ type: "log", name: "Arithmetic", ...up });
+  x.axisLabel.formatter = compactNumber;
+  y.axisLabel.formatter = formatFlops;
+  const guides = roofs.map(({ peak, bandwidth }) => {
+    const start = Math.max(across.min, up.min / bandwidth);
+    const label = {
+      show: true, position: [0, -16], align: "right", color: "var(--muted)", fontSize: CHART_FONT_SIZE,
+      formatter: () => `${formatFlops(peak)}, ${formatValue(bandwidth * 1e9, "bytes/s")}`,
+    };
+    return {
+      type: "line", silent: true, symbolSize: 0, lineStyle: { color: "var(--muted)", width: 2 },
+      data: [[start, start * bandwidth], [peak / bandwidth, peak], { value: [across.max, peak], label }],
+    };
+  });
+  return { x, y, guides };
+}
+
+/** @returns {{ x: any, y: any, guides: any[] }} */
+function peakShareAxes() {
+  const [x, y] = ["Memory, of its peak", "Compute, of its peak"].map((name) =>
+    styleAxis({ type: "value", name, min: 0, max: 1, interval: 0.2 }, "share"));
+  const corner = [{ coord: [0, 0] }, { coord: [SATURATED_SHARE, SATURATED_SHARE] }];
+  const markArea = { silent: true, itemStyle: { color: "var(--line)", opacity: 0.45 }, data: [corner] };
+  return { x, y, guides: [{ type: "scatter", data: [], markArea }] };
+}
+
+chartKinds.set("roofline", ({ data }, { width }) => {
+  /** @type {KernelPlot} */
+  const plot = data;
+  const { marks, logarithmic } = plot;
+  const { x, y, guides } = logarithmic ? rooflineAxes(plot) : peakShareAxes();
+  Object.assign(x, { nameLocation: "middle", nameGap: 32 });
+  Object.assign(y, { nameGap: 24 });
+  x.axisLabel.margin = y.axisLabel.margin = 16;
+  /** How far along an axis a value lies, from 0 to 1. */
+  const along = (/** @type {any} */ axis, /** @type {number} */ value) =>
+    logarithmic ? Math.log(value / axis.min) / Math.log(axis.max / axis.min) : value;
+  const longest = Math.max(1, ...marks.map((mark) => mark.ns ?? 0));
+  const followed = new Set(marks.map((mark) => mark.from));
+  const labelled = marks.filter((_, i) => !followed.has(i)).sort((a, b) => (b.ns ?? 0) - (a.ns ?? 0)).slice(0, LABELLED_KERNELS);
+  const circles = marks.map((mark) => ({
+    value: [mark.x, mark.y],
+    symbolSize: Math.max(8, 28 * Math.sqrt((mark.ns ?? 0) / longest)),
+    itemStyle: { color: mark.color, opacity: 0.75 },
+    label: {
+      show: labelled.includes(mark), position: along(x, mark.x) > 0.6 ? "left" : "right", opacity: 1,
+      color: "var(--text)", fontSize: CHART_FONT_SIZE, formatter: () => fitText(mark.label.replace(/\(.*/, "") || mark.label, width / 3.5),
+    },
+  }));
+  const moved = (/** @type {KernelMark} */ from, /** @type {KernelMark} */ to) =>
+    Math.hypot(along(x, to.x) - along(x, from.x), along(y, to.y) - along(y, from.y)) > 0.03;
+  const arrows = marks
+    .filter((mark) => mark.from >= 0 && moved(marks[mark.from], mark))
+    .map((mark) => ({ coords: [[marks[mark.from].x, marks[mark.from].y], [mark.x, mark.y]] }));
+  const option = {
+    xAxis: x, yAxis: y, grid: { left: 8, right: 30, top: 42, bottom: 26, containLabel: true },
+    series: [
+      ...guides,
+      { type: "scatter", data: circles, z: 3, labelLayout: { hideOverlap: true } },
+      {
+        type: "lines", coordinateSystem: "cartesian2d", data: arrows, silent: true, z: 4, symbol: ["none", "arrow"], symbolSize: 9,
+        lineStyle: { color: "var(--text)", width: 1.2, opacity: 0.8 },
+      },
+    ],
+    tooltip: {
+      trigger: "item",
+      formatter: (/** @type {any} */ { dataIndex }) => {
+        const mark = marks[dataIndex];
+        const place = logarithmic
+          ? [{ name: "Arithmetic", value: formatFlops(mark.y) }, { name: "Operations a byte", value: compactNumber(mark.x) }]
+          : [{ name: "Memory", value: formatValue(mark.x, "share") }, { name: "Compute", value: formatValue(mark.y, "share") }];
+        const time = { name: mark.revision, value: formatValue(mark.ns, "ns"), colour: mark.color };
+        return tooltip(mark.label, [time, ...place, { name: "Limit", value: mark.limit }]);
+      },
+    },
+  };
+  const legend = new Map(marks.map((mark) => [mark.revision, mark.color]));
+  return { option, legend: legend.size > 1 ? [...legend].map(([name, colour]) => ({ name, colour })) : [] };
+});
