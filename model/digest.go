@@ -3,7 +3,8 @@ package model
 // A Digest is what summary.json keeps of a run: its values a step, but no records.
 // What that file has only for the whole revision is shared out among the runs, so that sums come out the same.
 type Digest struct {
-	Steps int
+	Origin Origin
+	Steps  int
 	// Warmup and Step are the flags that the values were made with.
 	Warmup int
 	Step   string

@@ -21,6 +21,9 @@ type Recording struct {
 	Device, Driver, Commit string
 	// Modified is set if tracked files differed from the commit.
 	Modified bool
+	// CommitDate is when the commit was made, and CommitDepth counts it and its ancestors.
+	CommitDate  time.Time
+	CommitDepth int
 	// Notes say what was not measured, and why.
 	Notes []string
 }

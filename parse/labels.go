@@ -15,6 +15,7 @@ type pending struct {
 	// names are the labels that it may take, from the shortest on.
 	names    []string
 	explicit bool
+	input    int
 	// whole are runs that take no further files; parts still have to be joined.
 	whole, parts []*model.Run
 }
@@ -28,6 +29,7 @@ func collect(groups []*group, step string) ([]*model.Revision, error) {
 			return nil, err
 		}
 		for _, p := range found {
+			p.input = g.input
 			at := slices.IndexFunc(all, func(q *pending) bool { return p.explicit && q.explicit && p.names[0] == q.names[0] })
 			if at < 0 {
 				all = append(all, p)
@@ -37,6 +39,7 @@ func collect(groups []*group, step string) ([]*model.Revision, error) {
 			all[at].parts = append(all[at].parts, p.parts...)
 		}
 	}
+	orderInputs(all)
 	labels := uniqueLabels(all)
 	revisions := make([]*model.Revision, len(all))
 	for i, p := range all {

@@ -21,6 +21,8 @@ type group struct {
 	label string
 	path  string
 	items []*item
+	// input is the place of its input among those given.
+	input int
 	// onlyJobs, if set, is the error for holding anything but the ranks of jobs.
 	onlyJobs error
 }
@@ -35,7 +37,7 @@ type item struct {
 func resolve(inputs []string) ([]*group, error) {
 	var groups []*group
 	readsStdin := false
-	for _, input := range inputs {
+	for at, input := range inputs {
 		label, path := splitLabel(input)
 		if path == "" {
 			return nil, fmt.Errorf("input %q names no file", input)
@@ -59,7 +61,7 @@ func resolve(inputs []string) ([]*group, error) {
 			found = []*group{all}
 		}
 		for _, g := range found {
-			g.label = strings.ToValidUTF8(label, "\ufffd")
+			g.label, g.input = strings.ToValidUTF8(label, "\ufffd"), at
 		}
 		groups = append(groups, found...)
 	}

@@ -52,6 +52,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	}
 	run := runs[0]
 	run.Recording = recordingOf(manifest)
+	noteBailout(run, dir, manifest)
 	if manifest.Incomplete {
 		warnings = append(warnings, model.Warning{Kind: incompleteRun, File: dir, Text: "the run is incomplete: " + run.Recording.Incomplete})
 	}
@@ -123,7 +124,7 @@ func recordingOf(manifest store.Manifest) *model.Recording {
 	recording := &model.Recording{
 		Command: manifest.Command, Listened: manifest.Listened, Start: manifest.Start, Duration: model.Missing(), ExitStatus: manifest.ExitStatus,
 		Device: orEmpty(manifest.Device), Driver: orEmpty(manifest.Driver), Commit: orEmpty(manifest.GitCommit), Modified: manifest.GitModified,
-		Notes: manifest.Notes,
+		CommitDate: manifest.GitDate, CommitDepth: manifest.GitDepth, Notes: manifest.Notes,
 	}
 	if manifest.DurationNS != nil {
 		recording.Duration = float64(*manifest.DurationNS)
@@ -149,7 +150,7 @@ func leaveOutFailedRuns(revisions []*model.Revision) error {
 			}
 			at := slices.IndexFunc(run.Warnings, func(w model.Warning) bool { return w.Kind == incompleteRun })
 			run.Warnings[at].Text += "; it has no record and is left out"
-			warnings = append(warnings, run.Warnings[at])
+			warnings = slices.Concat(warnings, bailoutsOf(run), run.Warnings[at:at+1])
 			return true
 		})
 		if len(revision.Runs) == 0 && len(warnings) > 0 {

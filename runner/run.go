@@ -24,7 +24,7 @@ import (
 // A session is what the runs of a plan share.
 type session struct {
 	Plan
-	// checkouts are by working directory, and verified has the directories of jobs that have left a usable run.
+	// checkouts are by job, and verified has the directories of jobs that have left a usable run.
 	checkouts map[string]store.Manifest
 	verified  map[string]bool
 	nvml      *gpu.Library
@@ -62,7 +62,7 @@ type run struct {
 }
 
 func (s *session) record(ctx context.Context, job Job) (err error) {
-	manifest := s.checkouts[job.WorkDir]
+	manifest := s.checkouts[job.key()]
 	manifest.Command, manifest.SampleNS = job.Command, int64(s.Sample)
 	if job.Workload {
 		manifest.Command = slices.Concat([]string{store.OwnProgram}, job.Command)

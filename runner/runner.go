@@ -16,7 +16,6 @@ import (
 
 	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/runner/internal/gpu"
-	"github.com/pulsereport/pulsereport/runner/internal/rundir"
 )
 
 // A Plan is a set of jobs that are run in turn, so that drift hits all alike.
@@ -84,11 +83,7 @@ func (p Plan) Record(ctx context.Context) error {
 	}
 	s := &session{Plan: p, checkouts: map[string]store.Manifest{}, verified: map[string]bool{}, rewind: rewinder(p.Stdin)}
 	defer s.rewind()
-	for _, job := range p.Jobs {
-		if _, known := s.checkouts[job.WorkDir]; !known {
-			s.checkouts[job.WorkDir] = rundir.Checkout(ctx, job.WorkDir)
-		}
-	}
+	s.noteCheckouts(ctx)
 	if s.nvml, s.nvmlErr = gpu.Open(); s.nvmlErr == nil {
 		defer s.nvml.Close()
 	}

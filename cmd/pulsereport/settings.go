@@ -46,6 +46,7 @@ func readSettings(c *cli.Context) (*settings, error) {
 			Profiling: profile.Options{Step: c.String("step"), Warmup: c.Int("warmup")},
 			Signals:   vertical.Options{Target: c.String("target")},
 			Baseline:  c.String("baseline"), FailOnRegression: c.Bool("fail-on-regression"),
+			FailOnInconclusive: c.Bool("fail-on-inconclusive"),
 		},
 	}
 	if c.IsSet("columns") {

@@ -24,6 +24,7 @@ type Budget struct {
 	// For a measure that is better when higher, it is the least.
 	relative         bool
 	fraction, amount float64
+	written          writtenUnit
 }
 
 var (
@@ -95,7 +96,9 @@ func (b *Budget) parseLimit(limit string) error {
 	case err == nil && parts[3] == "%" && b.relative:
 		b.fraction = number / 100
 	case err == nil && (isAmount || parts[3] == "" && number == 0):
-		b.amount = number * scale
+		if b.amount = number * scale; limitUnits[b.measure.Unit] != nil && parts[3] != "" {
+			b.written = writtenUnit{symbolOf(parts[3]), scale}
+		}
 	default:
 		return unfit
 	}

@@ -52,6 +52,8 @@ type Comparison struct {
 
 	// commonGraphs counts the graphs that both sides have, and that their program named.
 	commonGraphs int
+	// vanishing words the graphs whose absence explains a gain, if any.
+	vanishing string
 }
 
 // A MetricChange is the change of one quantity of the whole step.
@@ -119,6 +121,7 @@ func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
 	}
 	c.judge(judged)
 	result.decide()
+	c.weigh(result)
 	var declared []*Change
 	for _, measure := range profile.DeclaredIn(base, changed) {
 		change := &MeasureChange{measure, c.change(&base.Summary, &changed.Summary, measure)}

@@ -64,6 +64,8 @@ func (c *Comparison) conclusion() string {
 		grounds += ", which reaches the threshold when each run is set against each"
 	}
 	switch {
+	case c.untimed() != "":
+		return "Not tested: " + c.untimed() + "."
 	case !m.Compared():
 		return "Not tested: the two revisions have no time that both measured."
 	case c.Verdict == NotTested:
@@ -80,6 +82,11 @@ func (c *Comparison) conclusion() string {
 
 // cause says in a sentence what the change comes from. It is empty where there is no change to explain.
 func (c *Comparison) cause() string {
+	if c.vanishing != "" {
+		return "The gain comes from " + c.vanishing + ", not from faster work."
+	} else if c.untimed() != "" {
+		return ""
+	}
 	m := &c.Metrics[c.DecidedBy]
 	if !m.Compared() || !c.Verdict.flagged() && (c.Verdict != NotTested || m.size() <= c.Threshold*m.Base) {
 		return ""

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -23,6 +24,8 @@ type Gate struct {
 	Name    string
 	Outcome Outcome
 	Text    string
+	// Excess says how far a failed gate is past its limit, as in "over by 4 µs, 0.1%". Text has it too.
+	Excess string
 }
 
 // A Subject is what gates judge: the last revision against the baseline.
@@ -40,6 +43,9 @@ func (s *Subject) incomparable() string {
 	if c == nil {
 		return fmt.Sprintf("the last revision, %s, is the baseline, so there is nothing to judge it against", s.Revision.Label)
 	}
+	if why := c.untimed(); why != "" {
+		return why
+	}
 	if !c.related() {
 		return fmt.Sprintf("%s and %s have nothing in common; if graphs or tasks were renamed, pair them with -match OLD=NEW", c.Base.Label, c.New.Label)
 	}
@@ -49,7 +55,8 @@ func (s *Subject) incomparable() string {
 // related reports whether the revisions share a task, or a graph that their program named.
 // A trace's graph has the same name whatever the program, so it shows nothing.
 func (c *Comparison) related() bool {
-	return len(c.Base.Graphs) == 0 || len(c.New.Graphs) == 0 || c.commonGraphs > 0 ||
+	graphless := func(r *profile.Revision) bool { return len(r.AllGraphs) == 0 && !lacksTasks(r) }
+	return graphless(c.Base) || graphless(c.New) || c.commonGraphs > 0 ||
 		slices.ContainsFunc(c.Tasks, func(t *TaskChange) bool { return t.Status == Matched })
 }
 
@@ -65,19 +72,50 @@ func (s *Subject) NoRegression() Gate {
 	case NotTested:
 	case Regression:
 		gate.Outcome = Failed
+		m := &c.Metrics[c.DecidedBy]
+		if limit := m.Base * (1 + c.Threshold); m.Verdict == Regression && m.New > limit {
+			gate.Excess = (&Budget{measure: c.DecidedBy.Measure()}).excess(m.New, limit)
+			gate.Text += fmt.Sprintf(" With %s allowed, it is %s.", model.Change.Format(c.Threshold), gate.Excess)
+		}
 	default:
-		gate.Outcome = Passed
+		s.pass(&gate, true)
 	}
 	return gate
+}
+
+// Conclusive is the gate of -fail-on-inconclusive. It is like [Subject.NoRegression], but a change that
+// the runs leave open cannot be evaluated.
+func (s *Subject) Conclusive() Gate {
+	gate := s.NoRegression()
+	if gate.Name = "fail-on-inconclusive"; gate.Outcome != Passed {
+		return gate
+	}
+	c := s.Comparison
+	// Faster kernels decide a comparison even where the step may have become slower.
+	if step := &c.Metrics[profile.Total]; c.Verdict == Inconclusive {
+		gate.Outcome = Unevaluated
+	} else if step.Verdict == Inconclusive && step.High > 1+c.Threshold {
+		gate.Outcome = Unevaluated
+		gate.Text += fmt.Sprintf(" The step time is inconclusive: %s (95%% interval %s).", step.Relative(), step.Interval())
+	}
+	return gate
+}
+
+func (s *Subject) pass(gate *Gate, relative bool) {
+	gate.Outcome = Passed
+	if doubt := s.doubt(relative); doubt != "" {
+		gate.Outcome, gate.Text = Unevaluated, doubt
+	}
 }
 
 // Within is the gate of a budget.
 func (s *Subject) Within(b Budget) Gate {
 	gate := Gate{Name: b.text, Outcome: Unevaluated}
-	if b.relative {
-		if gate.Text = s.incomparable(); gate.Text != "" {
-			return gate
-		}
+	if gate.Text = Untimed(s.Revision); b.relative {
+		gate.Text = s.incomparable()
+	}
+	if gate.Text != "" {
+		return gate
 	}
 	what, base, value, err := s.measure(b)
 	if err != nil {
@@ -91,15 +129,24 @@ func (s *Subject) Within(b Budget) Gate {
 		if base > 0 || value == 0 {
 			change = model.Change.Format(model.Add(value/base-1, 0))
 		}
-		grounds = fmt.Sprintf(" (%s against %s in %s)", change, b.measure.Unit.Format(base), s.Comparison.Base.Label)
+		grounds = fmt.Sprintf(" (%s against %s in %s)", change, b.amountText(base), s.Comparison.Base.Label)
 	}
-	gate.Outcome, gate.Text = Passed, "within"
-	if floor := b.measure.Better == model.HigherIsBetter; floor && value < limit*(1-tolerance) {
-		gate.Outcome, gate.Text = Failed, "under"
-	} else if !floor && value > limit*(1+tolerance) {
-		gate.Outcome, gate.Text = Failed, "over"
+	valueText, limitText := b.figures(value, limit)
+	say := func(side string) string {
+		return fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, valueText, s.Revision.Label, grounds, side, limitText)
 	}
-	gate.Text = fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, b.measure.Unit.Format(value), s.Revision.Label, grounds, gate.Text, b.measure.Unit.Format(limit))
+	switch floor := b.measure.Better == model.HigherIsBetter; {
+	case floor && value < limit*(1-tolerance):
+		gate.Text = say("under")
+	case !floor && value > limit*(1+tolerance):
+		gate.Text = say("over")
+	default:
+		gate.Text = say("within")
+		s.pass(&gate, b.relative)
+		return gate
+	}
+	gate.Outcome, gate.Excess = Failed, b.excess(value, limit)
+	gate.Text += "; " + gate.Excess
 	return gate
 }
 
@@ -115,6 +162,9 @@ func (s *Subject) measure(b Budget) (what string, base, value float64, err error
 		if count == 0 {
 			return "", 0, 0, fmt.Errorf("the pattern %q matches nothing in %s%s", b.pattern, s.Revision.Label, b.hint(s.Revision))
 		}
+		if err := s.checkStored(b, selected); err != nil {
+			return "", 0, 0, err
+		}
 		what = fmt.Sprintf("%s of %s (%d together)", what, b.pattern, count)
 		of = func(r *profile.Revision) float64 {
 			return new(profile.Sum(selected[r], len(r.Runs))).Series(b.measure.Name).Steady
@@ -129,6 +179,19 @@ func (s *Subject) measure(b Budget) (what string, base, value float64, err error
 		}
 	}
 	return what, base, value, nil
+}
+
+// checkStored refuses to set the tasks that a stored summary kept against more, or to take them for all.
+func (s *Subject) checkStored(b Budget, selected map[*profile.Revision][]*profile.Task) error {
+	sides, certain := []*profile.Revision{s.Revision}, !strings.ContainsAny(b.pattern.String(), "*?[")
+	if b.relative {
+		sides = append(sides, s.Comparison.Base)
+		certain = len(selected[sides[0]]) == len(selected[sides[1]])
+	}
+	if at := slices.IndexFunc(sides, lacksTasks); at >= 0 && !certain {
+		return fmt.Errorf("%s was stored without the tasks that -include or -exclude left out, and %q may match some of them", sides[at].Label, b.pattern)
+	}
+	return nil
 }
 
 // selection finds what a budget's pattern matches on each side. A renamed task counts on

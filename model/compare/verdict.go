@@ -160,7 +160,17 @@ func (c *comparer) byPermutation(group []*Change, testable func(*Change) bool) [
 			pairs[i] = stats.Pair{X: change.baseRuns, Y: change.newRuns}
 		}
 	}
-	return c.permutations.P(pairs)
+	p, baseRuns, newRuns := c.permutations.P(pairs), 0, 0
+	for _, pair := range pairs {
+		baseRuns, newRuns = max(baseRuns, len(pair.X)), max(newRuns, len(pair.Y))
+	}
+	// Deals of all runs can flatter a change that only some of them measured, so it must also pass alone.
+	for i, change := range group {
+		if p[i] <= alpha+tolerance && (len(change.baseRuns) < baseRuns || len(change.newRuns) < newRuns) {
+			p[i] = max(p[i], c.test.P(change.baseRuns, change.newRuns))
+		}
+	}
+	return p
 }
 
 // tolerance keeps rounding from deciding a value that lies exactly on a limit.

@@ -17,7 +17,7 @@ type runCheck struct {
 var runChecks = []runCheck{
 	{"aggregates-only", onlyAggregates},
 	{"no-executions", noExecutions},
-	{"no-steady-step", noSteadyStep},
+	{model.NoSteadyStep, noSteadyStep},
 	{"partial-step", partialStep},
 	{"outside-steps", graphsOutsideSteps},
 	{"replayed-graph", replayedGraph},
@@ -149,8 +149,8 @@ func (r *Revision) revisionCaveats() []model.Warning {
 	if len(r.StepRules) > 1 {
 		warn("mixed-steps", "its runs are divided into steps in different ways (%s); -step names one marker for all", someOf(r.StepRules))
 	}
-	if len(r.Sources) > 1 {
-		warn("mixed-sources", "its runs come from different kinds of source (%s), which do not measure the same things", strings.Join(r.Sources, ", "))
+	if other := r.otherProgram(); other != nil {
+		warn("mixed-programs", "%s has no task in common with %s, so they are hardly runs of one program", other.Data.Name, r.Runs[0].Data.Name)
 	}
 	var untimed []string
 	for _, task := range Tasks(r.Graphs) {
@@ -162,6 +162,23 @@ func (r *Revision) revisionCaveats() []model.Warning {
 		warn("zero-kernel-time", "the kernel time of %s is 0 in every execution; the driver probably did not time it", someOf(untimed))
 	}
 	return warnings
+}
+
+// otherProgram finds a run that has tasks, but none of the first run's.
+func (r *Revision) otherProgram() *Run {
+	if len(r.Runs) < 2 {
+		return nil
+	}
+	first := map[string]bool{}
+	for _, task := range r.Runs[0].Data.Tasks {
+		first[task.Name] = true
+	}
+	for _, run := range r.Runs[1:] {
+		if tasks := run.Data.Tasks; len(first) > 0 && len(tasks) > 0 && !slices.ContainsFunc(tasks, func(t model.Task) bool { return first[t.Name] }) {
+			return run
+		}
+	}
+	return nil
 }
 
 func (r *Run) devices() []string {

@@ -88,7 +88,7 @@ func PatternHint(tasks []*Task) string {
 
 // selectTasks drops tasks from the views. Step times cannot be divided by task, so they stay whole.
 func (r *Revision) selectTasks(options Options) {
-	r.Graphs = r.AllGraphs
+	r.Graphs, r.Include, r.Exclude = r.AllGraphs, options.Include, options.Exclude
 	if len(options.Include)+len(options.Exclude) == 0 {
 		return
 	}
@@ -104,7 +104,7 @@ func (r *Revision) selectTasks(options Options) {
 	}
 	if len(Tasks(r.Graphs)) < len(Tasks(r.AllGraphs)) {
 		r.Warnings = append(r.Warnings, model.Warning{
-			Kind: "tasks-left-out", Text: "-include and -exclude leave tasks out of the views by task; totals, the figures of a step, the verdict and the gates still cover every task",
+			Kind: model.TasksLeftOut, Text: "-include and -exclude leave tasks out of the views by task; totals, the figures of a step, the verdict and the gates still cover every task",
 		})
 	}
 }

@@ -26,7 +26,9 @@ type Options struct {
 // A Revision says where the time of one revision went.
 type Revision struct {
 	Label string
-	Runs  []*Run
+	// Runs lacks those that could not be compared with the rest; a warning names each.
+	Runs []*Run
+	model.Origin
 	Summary
 	// Steps and Executions are sums over the runs.
 	Steps, Executions int
@@ -43,6 +45,8 @@ type Revision struct {
 	Graphs []*Graph
 	// AllGraphs are like Graphs, with the tasks that Include and Exclude leave out.
 	AllGraphs []*Graph
+	// Include and Exclude are the patterns that chose Graphs.
+	Include, Exclude []Pattern
 	// Families are the graphs, with those whose names differ only in a number folded into one.
 	Families []*Graph
 	// Groups are the user's own sums of tasks. They have no graph.
@@ -194,16 +198,21 @@ func ignoresMarker(run *model.Run, marker string) bool {
 }
 
 func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
-	r := &Revision{Label: data.Label, Summary: newSummary(len(data.Runs)), Warmup: options.Warmup, Step: options.Step}
+	r := &Revision{Label: data.Label, Warmup: options.Warmup, Step: options.Step}
 	for _, runData := range data.Runs {
-		run, err := analyseRun(runData, options)
-		if err != nil {
-			return nil, err
+		r.Runs, r.Warnings = append(r.Runs, analyseRun(runData, options)), append(r.Warnings, runData.Warnings...)
+	}
+	r.foldBailouts()
+	r.leaveOutMisfits()
+	r.noteOrigin()
+	r.Summary = newSummary(len(r.Runs))
+	for _, run := range r.Runs {
+		runData := run.Data
+		if options.Warmup > 0 && len(runData.Records) > 0 && runData.Digest == nil && run.used == 0 {
+			return nil, fmt.Errorf("%s: -warmup %d leaves none of the run's %d steps", runData.Name, options.Warmup, len(run.Steps))
 		}
-		r.Runs = append(r.Runs, run)
 		r.Steps += run.stepCount
 		r.Sources, r.StepRules = union(r.Sources, runData.Source), union(r.StepRules, run.stepRule())
-		r.Warnings = append(r.Warnings, runData.Warnings...)
 		if ignoresMarker(runData, options.Step) {
 			r.Warnings = append(r.Warnings, model.Warning{Kind: "step-unused", File: runData.Name, Text: fmt.Sprintf(
 				"nothing here is named %q, so -step has no effect on this run", options.Step)})

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -82,7 +81,7 @@ func (r *Run) State(record int) string {
 	}
 }
 
-func analyseRun(data *model.Run, options Options) (*Run, error) {
+func analyseRun(data *model.Run, options Options) *Run {
 	r := &Run{Data: data, summary: newRunSummary()}
 	slots := r.layOutTasks()
 	switch {
@@ -92,9 +91,7 @@ func analyseRun(data *model.Run, options Options) (*Run, error) {
 		r.summariseAggregates(slots, options)
 	default:
 		r.divideIntoSteps(options.Step)
-		if err := r.chooseSteps(options.Warmup); err != nil {
-			return nil, err
-		}
+		r.chooseSteps(options.Warmup)
 		r.summariseRecords(slots)
 	}
 	r.summariseDeclared(slots)
@@ -102,7 +99,7 @@ func analyseRun(data *model.Run, options Options) (*Run, error) {
 		r.summariseScopes()
 	}
 	r.Totals, r.Steady = r.summary.totals, r.summary.steady
-	return r, nil
+	return r
 }
 
 // layOutTasks gives each entry of the task table its place among the tasks of its graph.
@@ -195,10 +192,8 @@ func (s *Step) include(record *model.Record, precompiled bool) {
 	}
 }
 
-func (r *Run) chooseSteps(warmup int) error {
-	if warmup > 0 && warmup >= len(r.Steps) {
-		return fmt.Errorf("%s: -warmup %d leaves none of the run's %d steps", r.Data.Name, warmup, len(r.Steps))
-	}
+func (r *Run) chooseSteps(warmup int) {
+	warmup = min(warmup, len(r.Steps))
 	anySteady := slices.ContainsFunc(r.Steps[warmup:], func(s Step) bool { return !s.Cold })
 	r.counted = len(r.Steps) - warmup
 	for i := range r.Steps {
@@ -209,5 +204,4 @@ func (r *Run) chooseSteps(warmup int) error {
 			r.used++
 		}
 	}
-	return nil
 }

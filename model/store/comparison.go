@@ -66,6 +66,8 @@ type ChangePoint struct {
 	Task   *string `json:"task"`
 	Before Number  `json:"before"`
 	After  Number  `json:"after"`
+	// Unconfirmed is set for a change that rests on the newest revision alone, or on a single run.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 // A Change is one quantity on both sides of a comparison.

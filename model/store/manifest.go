@@ -32,9 +32,13 @@ type Manifest struct {
 	Reason string  `json:"reason,omitempty"`
 	Device *string `json:"device"`
 	Driver *string `json:"driver"`
-	// GitCommit is that of the working directory, and GitModified says that tracked files differed from it.
+	// GitCommit is that of the work tree that holds the program, or else of the working directory,
+	// and GitModified says that tracked files differed from it.
 	GitCommit   *string `json:"git_commit"`
 	GitModified bool    `json:"git_modified,omitempty"`
+	// GitDate is when the commit was made. GitDepth counts it and its ancestors, and is absent in a shallow clone.
+	GitDate  time.Time `json:"git_date,omitzero"`
+	GitDepth int       `json:"git_depth,omitempty"`
 	// SampleNS is the time between samples of the program.
 	SampleNS int64 `json:"sample_ns,omitempty"`
 	// RecorderCPUNS is the processor time that the recorder used while the program ran.

@@ -76,6 +76,22 @@ type Revision struct {
 	StepRule  *string    `json:"step_rule"`
 	Timelines []Timeline `json:"timelines"`
 	Scopes    []Scope    `json:"scopes"`
+	// Commit is null unless the runs share one. Date, in RFC 3339, is the commit's or else the first recording's.
+	Commit *string `json:"commit"`
+	Date   *string `json:"date"`
+	// CommitDepth counts the commit and its ancestors. Modified says that tracked files differed from it.
+	CommitDepth *int `json:"commit_depth"`
+	Modified    bool `json:"modified,omitempty"`
+	// Filter is absent without -include and -exclude.
+	Filter *Filter `json:"filter,omitempty"`
+}
+
+// A Filter is the patterns that chose a revision's graphs and tasks.
+type Filter struct {
+	Include []string `json:"include"`
+	Exclude []string `json:"exclude"`
+	// LeftOut has the graphs that lost tasks, each with just those.
+	LeftOut []Graph `json:"left_out"`
 }
 
 // A Measure describes a key of a revision's figures.

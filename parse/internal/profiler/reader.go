@@ -30,6 +30,7 @@ func Read(source *text.Source, builder *assemble.Builder, claim func(*text.Sourc
 	source.StripStamps()
 	r := &reader{source: source, builder: builder, claim: claim, shapes: shapes{}}
 	for source.Next() {
+		r.noteBailout()
 		r.feed(source.Line())
 		if r.draft.depth == inRecord && r.draft.line == source.Number() && r.byLine && source.Terminated() {
 			r.readShaped()
@@ -62,6 +63,7 @@ type reader struct {
 	unfinished []byte
 	// reportedAt is the ordinal that the last record reported as damaged would have had.
 	reportedAt int
+	bailedOut  bool
 
 	shapes  shapes
 	tracing tracing

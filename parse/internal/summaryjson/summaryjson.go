@@ -64,6 +64,7 @@ func (s *summary) revisions(input model.Input) (revisions []*model.Revision, err
 	if s.Schema < 1 || s.Schema > store.SummarySchema {
 		return nil, fmt.Errorf("schema %d is not one that this release reads (1 to %d); upgrade pulsereport", s.Schema, store.SummarySchema)
 	}
+	s.makeWhole()
 	for i := range s.Revisions {
 		revision, err := revisionOf(input.File, &s.Revisions[i])
 		if err != nil {
@@ -105,6 +106,10 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 	if values := len(stored.RunValues["total_ns"]); stored.Runs < 1 || stored.Runs != values {
 		return nil, fmt.Errorf("it has %d runs, but %d values in run_values.total_ns", stored.Runs, values)
 	}
+	origin, err := originOf(stored)
+	if err != nil {
+		return nil, err
+	}
 	d := &dealer{wholes: map[string]bool{}}
 	for run := range stored.Runs {
 		d.digests = append(d.digests, &model.Digest{Steps: int(share(float64(stored.Steps), run, stored.Runs)), Warmup: stored.Warmup, Step: orEmpty(stored.Step), Devices: stored.Devices, Backends: stored.Backends})
@@ -134,7 +139,7 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 	revision := &model.Revision{Label: stored.Label}
 	for _, digest := range d.digests {
 		run := *names.Run
-		run.Digest = digest
+		run.Digest, digest.Origin = digest, origin
 		revision.Runs = append(revision.Runs, &run)
 	}
 	carry(stored, revision.Runs[0])

@@ -77,9 +77,8 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Label: r.Label, Runs: len(r.Runs), Steps: r.Steps, Executions: r.Executions, Launches: launches(&r.Summary),
 		Devices: append([]string{}, r.Devices...), Backends: append([]string{}, r.Backends...), Sources: append([]string{}, r.Sources...),
 		Figures: figuresOf(&r.Summary, totalKeys, stepKeys),
-		Graphs: each(graphsOf(report, r), func(g *profile.Graph) store.Graph {
-			return store.Graph{Name: g.Name, Executions: g.Executions, Figures: figuresOf(&g.Summary, totalKeys, stepKeys), Tasks: each(g.Tasks, taskOf)}
-		}),
+		Graphs:  each(graphsOf(report, r), graphOf),
+		Commit:  orNull(r.Commit), Date: dateOf(r), CommitDepth: orNull(r.Depth), Modified: r.Modified, Filter: filterOf(r),
 		Warmup: r.Warmup, Step: orNull(r.Step),
 		Groups:   each(r.Groups, taskOf),
 		Memory:   cmp.Or(memoryOf(report, r), storedMemory(r)),
@@ -91,6 +90,10 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 
 func measureOf(m model.Measure) store.Measure {
 	return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
+}
+
+func graphOf(g *profile.Graph) store.Graph {
+	return store.Graph{Name: g.Name, Executions: g.Executions, Figures: figuresOf(&g.Summary, totalKeys, stepKeys), Tasks: each(g.Tasks, taskOf)}
 }
 
 func taskOf(t *profile.Task) store.Task {

@@ -30,7 +30,15 @@ func runGates(results *render.Results, options Options) (gates []compare.Gate, e
 	if subject.Revision != results.Baseline {
 		subject.Comparison = results.Comparisons[len(results.Comparisons)-1]
 	}
-	if options.FailOnRegression {
+	switch {
+	case options.FailOnInconclusive:
+		gate := subject.Conclusive()
+		// One verdict makes one gate, named after the flag that decided it.
+		if plain := subject.NoRegression(); options.FailOnRegression && plain.Outcome == gate.Outcome {
+			gate = plain
+		}
+		gates = append(gates, gate)
+	case options.FailOnRegression:
 		gates = append(gates, subject.NoRegression())
 	}
 	for _, text := range options.Budgets {

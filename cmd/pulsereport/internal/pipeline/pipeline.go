@@ -23,9 +23,11 @@ type Options struct {
 	Profiling profile.Options
 	Comparing compare.Options
 	Signals   vertical.Options
-	// Baseline is a revision's label, or empty for the first.
+	// Baseline is a revision's label, "previous" for the one before the last, or empty for the first.
 	Baseline         string
 	FailOnRegression bool
+	// FailOnInconclusive implies FailOnRegression.
+	FailOnInconclusive bool
 	// Budgets are as the user wrote them, since the inputs may declare their measures.
 	Budgets []string
 }
@@ -68,6 +70,9 @@ func baseline(revisions []*profile.Revision, label string) (*profile.Revision, e
 			return revision, nil
 		}
 		labels = append(labels, revision.Label)
+	}
+	if label == "previous" {
+		return revisions[max(len(revisions)-2, 0)], nil
 	}
 	return nil, fmt.Errorf("-baseline: no revision is labelled %q; the labels are %s", label, strings.Join(labels, ", "))
 }

@@ -2,28 +2,32 @@ package pipeline
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/render"
 )
 
-// gatherWarnings puts first what most limits a comparison: unlike devices, then damage.
+// gatherWarnings puts first what most limits a comparison: bailouts, unlike devices, then damage and runs left out.
 func gatherWarnings(results *render.Results) []model.Warning {
-	var ofComparisons, damage, others []model.Warning
+	var bailouts, ofComparisons, damage, others []model.Warning
 	for _, comparison := range slices.Backward(results.Comparisons) {
 		ofComparisons = append(ofComparisons, comparison.Warnings...)
 	}
 	for _, revision := range results.Revisions {
 		for _, warning := range revision.Warnings {
-			if warning.Damage() {
+			switch {
+			case warning.Kind == model.Bailout:
+				bailouts = append(bailouts, warning)
+			case warning.Damage() || warning.Kind == model.RunLeftOut || strings.HasPrefix(warning.Kind, "mixed-"):
 				damage = append(damage, warning)
-			} else {
+			default:
 				others = append(others, warning)
 			}
 		}
 	}
 	seen := map[model.Warning]bool{}
-	return slices.DeleteFunc(slices.Concat(ofComparisons, damage, others), func(w model.Warning) bool {
+	return slices.DeleteFunc(slices.Concat(bailouts, ofComparisons, damage, others), func(w model.Warning) bool {
 		repeated := seen[w]
 		seen[w] = true
 		return repeated

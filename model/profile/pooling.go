@@ -1,0 +1,195 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/stats"
+)
+
+// A misfit looks at a revision's runs, and gives a function that says why one of them cannot be pooled with the
+// others, if so. It never objects to all of them.
+type misfit func(runs []*Run) (why func(*Run) string)
+
+var misfits = []struct {
+	kind string
+	misfit
+}{
+	{model.RunLeftOut, withoutSteadyStep},
+	{"mixed-sources", ofOtherSource},
+	{model.RunLeftOut, cutShort},
+	{model.RunLeftOut, withoutCommonGraph},
+}
+
+// leaveOutMisfits keeps the runs that measure the same thing. One that does not widens the spread until no test
+// can tell a regression from noise.
+func (r *Revision) leaveOutMisfits() {
+	for _, m := range misfits {
+		if len(r.Runs) < 2 {
+			return
+		}
+		why := m.misfit(r.Runs)
+		r.Runs = slices.DeleteFunc(r.Runs, func(run *Run) bool {
+			reason := why(run)
+			if reason != "" {
+				r.Warnings = append(r.Warnings, model.Warning{
+					Kind: m.kind, File: run.Data.Name, Text: fmt.Sprintf("the run is left out of %s: %s", r.Label, reason),
+				})
+			}
+			return reason != ""
+		})
+	}
+}
+
+// timed reports whether the run has times of steps or kernels. Others, such as logs of signals, disturb no test.
+func (r *Run) timed() bool { return model.Measured(model.Add(r.Totals[Total], r.Totals[Kernel])) }
+
+func (r *Run) hasSteadyStep() bool {
+	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Used && !s.Cold })
+}
+
+func withoutSteadyStep(runs []*Run) func(*Run) string {
+	steady, stepped := map[string]bool{}, slices.ContainsFunc(runs, func(run *Run) bool { return run.used > 0 })
+	for _, run := range runs {
+		steady[run.Data.Source] = steady[run.Data.Source] || run.hasSteadyStep()
+	}
+	return func(run *Run) string {
+		switch {
+		case len(run.Steps) > 0 && run.used == 0 && stepped:
+			return fmt.Sprintf("-warmup leaves none of its %d steps", len(run.Steps))
+		case run.timed() && len(run.Data.Records) > 0 && steady[run.Data.Source] && !run.hasSteadyStep():
+			return "it has no steady step, so its figures hold start-up where those of the others do not"
+		}
+		return ""
+	}
+}
+
+// ofOtherSource keeps the source with the most runs; of equals, one that times steps, and then the first.
+func ofOtherSource(runs []*Run) func(*Run) string {
+	weights, kept := map[string]float64{}, ""
+	for _, run := range runs {
+		if source := run.Data.Source; run.timed() && source != "" {
+			if weights[source]++; weights[source] == 1 && run.hasSteadyStep() {
+				weights[source] += 0.5
+			}
+			if weights[source] > weights[kept] {
+				kept = source
+			}
+		}
+	}
+	return func(run *Run) string {
+		if source := run.Data.Source; run.timed() && source != "" && source != kept {
+			return fmt.Sprintf("it comes from %s and the rest from %s, and different sources do not measure the same things; "+
+				"give it a label of its own", source, kept)
+		}
+		return ""
+	}
+}
+
+// cutShort finds runs that hardly got past start-up. Programs speed up long after their cold step.
+func cutShort(runs []*Run) func(*Run) string {
+	var lengths []float64
+	for _, run := range runs {
+		if run.used > 0 && !run.brokeOff() {
+			lengths = append(lengths, float64(run.used))
+		}
+	}
+	usual := stats.MedianInPlace(lengths)
+	return func(run *Run) string {
+		const fewSteps = 3
+		if used := float64(run.used); used > 0 && (run.brokeOff() && used < usual/2 || used < fewSteps && used < usual/4) {
+			return fmt.Sprintf("it ended early, with %d of the usual %.0f steady steps", run.used, usual)
+		}
+		return ""
+	}
+}
+
+func (r *Run) brokeOff() bool {
+	return r.Data.Recording != nil && r.Data.Recording.Incomplete != "" || slices.Contains(r.StepOf, Partial)
+}
+
+// withoutCommonGraph finds runs whose step is only a part of the step of most.
+func withoutCommonGraph(runs []*Run) func(*Run) string {
+	inStep := func(run *Run) (names []string) {
+		for i, name := range run.Data.Graphs {
+			if run.graphs[i].steady[Total] > 0 {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		return names
+	}
+	counts := map[string]int{}
+	var usual []string
+	for _, run := range runs {
+		names := inStep(run)
+		key := strings.Join(names, "\x00")
+		if counts[key]++; 2*counts[key] > len(runs) {
+			usual = names
+		}
+	}
+	return func(run *Run) string {
+		own := inStep(run)
+		lacking := slices.DeleteFunc(slices.Clone(usual), func(name string) bool {
+			_, has := slices.BinarySearch(own, name)
+			return has
+		})
+		if len(own) == 0 || len(lacking) == 0 || len(own)+len(lacking) != len(usual) {
+			return ""
+		}
+		return fmt.Sprintf("its step lacks %s, which the others run", someOf(lacking))
+	}
+}
+
+// noteOrigin takes over the commit that the runs share, and warns if they share none.
+func (r *Revision) noteOrigin() {
+	data, modified := make([]*model.Run, len(r.Runs)), map[bool]bool{}
+	for i, run := range r.Runs {
+		if data[i] = run.Data; run.Data.Origin().Commit != "" {
+			modified[run.Data.Origin().Modified] = true
+		}
+	}
+	var commits []string
+	r.Origin, commits = model.OriginOf(data)
+	for i, commit := range commits {
+		commits[i] = fmt.Sprintf("%.10s", commit)
+	}
+	switch {
+	case len(commits) > 1:
+		r.Warnings = append(r.Warnings, model.Warning{Kind: model.MixedCommits, Text: fmt.Sprintf(
+			"%s: its runs are of %d different commits (%s), so their spread is not noise; give each commit a label of its own",
+			r.Label, len(commits), someOf(commits))})
+	case len(modified) > 1:
+		r.Warnings = append(r.Warnings, model.Warning{Kind: "mixed-changes", Text: fmt.Sprintf(
+			"%s: some of its runs are of commit %s as it is, and some of it with changed files", r.Label, commits[0])})
+	}
+}
+
+// Warning gives the revision's first warning of a kind.
+func (r *Revision) Warning(kind string) (warning model.Warning, found bool) {
+	at := slices.IndexFunc(r.Warnings, func(w model.Warning) bool { return w.Kind == kind })
+	if at < 0 {
+		return warning, false
+	}
+	return r.Warnings[at], true
+}
+
+// foldBailouts keeps one warning for a graph that fails alike in every run.
+func (r *Revision) foldBailouts() {
+	first, count := 0, 0
+	var kept []model.Warning
+	for _, w := range r.Warnings {
+		if w.Kind == model.Bailout {
+			if count++; count > 1 {
+				continue
+			}
+			first = len(kept)
+		}
+		kept = append(kept, w)
+	}
+	if r.Warnings = kept; count > 1 {
+		kept[first].Text += fmt.Sprintf(" (in %d files of %s)", count, r.Label)
+	}
+}

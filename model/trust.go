@@ -1,0 +1,17 @@
+package model
+
+// The kinds of warning that gates heed. They are stored with a revision, so they hold for its summary too.
+const (
+	// Bailout says that TornadoVM ran a graph as plain Java, and that its time is in no record.
+	Bailout = "bailout"
+	// RunLeftOut names a run that could not be compared with the others of its revision.
+	RunLeftOut = "run-left-out"
+	// MixedCommits says that the runs of one revision are of different code.
+	MixedCommits = "mixed-commits"
+	// NoSteadyStep says that a revision's figures come from cold steps.
+	NoSteadyStep = "no-steady-step"
+	// TasksLeftOut says that the user's patterns keep tasks out of the views.
+	TasksLeftOut = "tasks-left-out"
+	// TasksNotStored says that a stored summary lacks the tasks that such patterns left out.
+	TasksNotStored = "tasks-not-stored"
+)
