@@ -15,6 +15,7 @@ var foreignSamples = []string{
 	"signals/gc.log", "signals/jfr.json", "signals/nvidia-smi-dmon.txt", "signals/nvidia-smi-query.csv",
 	"signals/perf-interval.csv", "signals/perf-totals.txt", "signals/queue.csv",
 	"traces/lagging.json", "traces/nsys-summary.csv", "traces/nsys-trace.csv", "traces/rocprof-stats.csv", "traces/rocprof-trace.csv",
+	"traces/nsys-console.txt", "traces/rocprof-v3.json",
 }
 
 func foreignSample(t testing.TB, name string) string {

@@ -74,7 +74,7 @@ func TestNsightSystemsAndRocprof(t *testing.T) {
 			want: `step at 500000000: total_ns=1250 copy_in_ns=1250 copy_in_bytes=2097152`, warnings: "no-steps"},
 		{name: "traces/nsys-summary.csv", want: columns + ": 3 in 7800\nrows: 3 in 4200"},
 		{name: "two reports", input: "Time(%),Total Time (ms),Instances,Average,Name\n100,1.5,2,0.75,k\nProcessing [a]...\nTime (%),Total Time (ns),Num Calls,Avg (ns),Name\n100,9,1,9,cudaFree\n",
-			want: "k: 2 in 1500000", warnings: "several-tables"},
+			want: "k: 2 in 1500000"},
 		{name: "API calls", input: "Time (%),Total Time (ns),Num Calls,Avg (ns),Name\n100,9,1,9,cudaFree\n", refusal: "no times of kernels"},
 		{name: "traces/rocprof-trace.csv", want: "step at 0: total_ns=4511 rows(float*, int)=1501 columns(float*, int)=2503", warnings: "no-steps"},
 		{name: "traces/rocprof-stats.csv", want: "rows(float*, int) [clone .kd]: 3 in 4200\ncolumns(float*, int) [clone .kd]: 3 in 7800\ncopy_in_ns: 1 in 100"},

@@ -15,6 +15,7 @@ import (
 	"github.com/pulsereport/pulsereport/parse/internal/perfstat"
 	"github.com/pulsereport/pulsereport/parse/internal/pulsecsv"
 	"github.com/pulsereport/pulsereport/parse/internal/rocprof"
+	"github.com/pulsereport/pulsereport/parse/internal/rocprofjson"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/signalscsv"
 	"github.com/pulsereport/pulsereport/parse/internal/summaryjson"
@@ -45,6 +46,7 @@ var formats = []struct {
 	{plain(jfr.IsJSON, jfr.Read), false},
 	{plain(gclog.Matches, readTornadoLog), true},
 	{plain(ncu.Matches, ncu.Read), false},
+	{stepped(rocprofjson.Matches, rocprofjson.Read), false},
 	{stepped(chrometrace.Matches, chrometrace.Read), false},
 	{plain(nvsmi.IsDmon, nvsmi.ReadDmon), false},
 	{steppedTable(nsys.Find, nsys.Read), false},

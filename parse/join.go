@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/gclog"
 )
 
 // holdsData reports whether anything in a run was measured.
@@ -20,6 +21,7 @@ func holdsData(run *model.Run) bool {
 // joinRuns makes a run of each profile or job, and joins the other files to them. With no
 // profile, each bytecode log is a run; with neither, the files form one run.
 func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
+	parts = joinExports(gclog.JoinRotated(parts))
 	parts, err := joinRanks(joinCounters(parts, nil), step)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,11 +34,7 @@ func Load(inputs []string, options Options) ([]*model.Revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	var items []*item
-	for _, g := range groups {
-		items = append(items, g.items...)
-	}
-	if err := readAll(items, options); err != nil {
+	if err := readAll(groups, options); err != nil {
 		return nil, err
 	}
 	revisions, err := collect(groups, options.Step)
@@ -50,19 +45,30 @@ func Load(inputs []string, options Options) ([]*model.Revision, error) {
 }
 
 // readAll reports every unreadable input, so that users mend them in one go.
-func readAll(items []*item, options Options) error {
+func readAll(groups []*group, options Options) error {
+	var items []*item
+	for _, g := range groups {
+		items = append(items, g.items...)
+	}
 	loader := newLoader(items, options)
-	failures := make([]error, len(items))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, it := range items {
+	for _, it := range items {
 		workers.Go(func() error {
-			it.content, failures[i] = loader.read(it)
+			it.content, it.failure = loader.read(it)
 			return nil
 		})
 	}
-	_ = workers.Wait() // the workers report through failures
-	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	_ = workers.Wait() // the workers report through their items
+	var failures []error
+	for _, g := range groups {
+		g.passOverUnused()
+		for _, it := range g.items {
+			if it.failure != nil {
+				failures = append(failures, it.failure)
+			}
+		}
+	}
 	const listed = 10
 	if len(failures) > listed {
 		failures = append(failures[:listed], fmt.Errorf("%d more inputs cannot be read", len(failures)-listed))

@@ -87,7 +87,7 @@ func (l *loader) readStream(name string, r io.Reader) (content, error) {
 		if source.Cut() {
 			return content{}, fmt.Errorf("%s: the compressed data is cut off before anything can be read", name)
 		}
-		return content{}, fmt.Errorf("%s: the file is empty", name)
+		return content{}, fmt.Errorf("%s: %w", name, errEmpty)
 	}
 	read, mayHide := recognise(source, l.options)
 	found, err := read()
@@ -129,7 +129,7 @@ func nothingUsable(source *text.Source, runs []*model.Run) error {
 			}
 		}
 	}
-	return fmt.Errorf("%s: the file holds no measurements", source.Name)
+	return fmt.Errorf("%s: %w", source.Name, errNoMeasurements)
 }
 
 type progressReader struct {

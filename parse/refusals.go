@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 
@@ -13,13 +14,11 @@ var nearMisses = []struct {
 	marks *regexp.Regexp
 	cause string
 }{
-	{regexp.MustCompile(`Total Time \(\w+\) {2,}(?:Instances|Num Calls|Count)|Start \(\w+\) {2,}Duration \(\w+\)`), "this report of Nsight Systems is laid out for reading; add --format csv to `nsys stats`"},
 	{regexp.MustCompile(`\APERFILE2`), "this is a recording of `perf record`; counters are read from `perf stat -I 100`"},
 	{regexp.MustCompile(`(?m)^(?:[\d:.,T+-]+: )*\[(?:Full )?GC[ (-].*secs\]`), "this GC log has the format of Java 8 or older; only the unified log of Java 9 and later (-Xlog:gc*) is read"},
 	{regexp.MustCompile(`(?m)\Ajdk\.\w+ \{$`), "this is `jfr print` as text; add --json, or give the recording itself"},
 	{regexp.MustCompile(`(?m)^\| NVIDIA-SMI |^=+NVSMI LOG=+`), "this is nvidia-smi's status display; record with `nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100`, or with dmon"},
 	{regexp.MustCompile(`(?m)^#\s*(?:Date\s+)?(?:Time\s+)?gpu\s+pid\s`), "this is `nvidia-smi pmon`, which lists processes; record with `nvidia-smi dmon -o DT`"},
-	{regexp.MustCompile(`\A\s*\{\s*"rocprofiler-sdk-tool"`), "this is the JSON of rocprofv3; record with --output-format csv"},
 }
 
 // nearMiss judges a long file only by its very start: it may still turn out to be a console capture of TornadoVM.
@@ -52,8 +51,23 @@ func unreadable(head []byte) string {
 	return ""
 }
 
+var (
+	errEmpty          = errors.New("the file is empty")
+	errUnknownFormat  = errors.New("unknown format")
+	errNoMeasurements = errors.New("the file holds no measurements")
+)
+
+// whatIsRead ends the refusal of a file of no known kind.
+const whatIsRead = "pulsereport reads TornadoVM's profiler and bytecode logs; traces of PyTorch, JAX and TensorFlow; " +
+	"exports of Nsight Systems, Nsight Compute and rocprof; benchmark results; GC logs, flight recordings, perf stat, nvidia-smi " +
+	"and any CSV with a time column; and its own runs, summary.json and metrics.csv"
+
 func unknownFormat(source *text.Source) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(source.Head()), []byte("\n"))
-	return fmt.Errorf("%s: unknown format: no profiler record, bytecode, trace or known table in %d lines, of which the first is %q. "+
-		"To record a profile, run `tornado --dumpProfiler FILE …`", source.Name, source.Number(), text.Excerpt(first))
+	advice := whatIsRead
+	if bytes.Contains(source.Head(), []byte("uk.ac.manchester.tornado")) || bytes.Contains(source.Head(), []byte("TornadoVM")) {
+		advice = "This looks like the output of a TornadoVM program without its profiler; record with `tornado --dumpProfiler FILE …`"
+	}
+	return fmt.Errorf("%s: %w: nothing known in %d lines, of which the first is %q. %s",
+		source.Name, errUnknownFormat, source.Number(), text.Excerpt(first), advice)
 }

@@ -32,6 +32,8 @@ type item struct {
 	path     string
 	isRunDir bool
 	content  content
+	// failure is why the item could not be read.
+	failure error
 }
 
 func resolve(inputs []string) ([]*group, error) {

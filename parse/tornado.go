@@ -24,6 +24,9 @@ func readTornadoLog(source *text.Source) (*model.Run, error) {
 	if err := profiler.Read(source, builder, claim); err != nil {
 		return nil, err
 	}
+	if err := collector.Err(); err != nil {
+		return nil, err
+	}
 	collector.Finish()
 	if err := sections.Finish(source); err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func TestPublicFilesOfOtherToolsAreReadOrRefusedWithTheirCause(t *testing.T) {
 	causes := map[string]string{"query-noheader.csv": "no header"}
 	files, _ := filepath.Glob(shared(t, "public/*/*"))
 	// Benchmark results and counters are not read.
-	files = slices.DeleteFunc(files, regexp.MustCompile(`/benchmarks/|stats-console|stats-folder|v3-results`).MatchString)
+	files = slices.DeleteFunc(files, regexp.MustCompile(`/benchmarks/`).MatchString)
 	if files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "tornado-") }); len(files) == 0 {
 		t.Fatal("there are no files")
 	}

@@ -109,6 +109,10 @@ func (c *comparer) matchTasks(base, changed []*profile.Graph, graphs pairing[*pr
 			}
 			return "." + task.Name
 		})
+		// The versions of rocprof differ in whether a name ends in that of the kernel's descriptor.
+		tasks.linkBy(old.Tasks, renamed.Tasks, true, func(task *profile.Task) string {
+			return strings.TrimSuffix(strings.TrimSuffix(task.Name, " [clone .kd]"), ".kd")
+		})
 		tasks.linkBy(old.Tasks, renamed.Tasks, true, (*profile.Task).Method)
 	}
 	return tasks

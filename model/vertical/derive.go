@@ -23,8 +23,8 @@ var ratios = []struct {
 	{"branch-misses-per-1000-instructions", "branch-misses", "instructions", model.AsLogged, 1000},
 }
 
-// counterName takes apart names such as "cycles:u" and "cpu_core/cycles/u".
-var counterName = regexp.MustCompile(`^(?:(\w+)/|cpu[.-]|perf\.)?([^:/]+)[:/]*(\w*)$`)
+// counterName takes apart names such as "cycles:u", "cpu_core/cycles/u" and "cpu_core/cpu-cycles:u/".
+var counterName = regexp.MustCompile(`^(?:(\w+)/)?(?:cpu[.-]|perf\.)?([^:/]+)([:/\w]*)$`)
 
 // counterOf gives a counter's plain name, and what else must agree for two counters to be divided.
 func counterOf(name string) (plain, variety string) {

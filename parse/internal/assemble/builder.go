@@ -13,9 +13,20 @@ import (
 const (
 	// MaxNames bounds the distinct graphs, tasks, metrics and texts of one run.
 	MaxNames = 100_000
+	// MaxRecords bounds the records of one run, each of which costs the analyses some hundred bytes.
+	MaxRecords = 4_000_000
 	// Values are stored in blocks, so that a growing log is never copied.
 	smallestBlock, largestBlock = 256, 1 << 16
 )
+
+// ErrTooManyRecords says that [MaxRecords] is passed.
+var ErrTooManyRecords = fmt.Errorf("more than the limit of %d records in a run; record fewer steps, or split the log", MaxRecords)
+
+// Unused is the error for a sound table of a profiler that holds no times of device work. Beside the
+// other tables of its run, it costs only a note.
+type Unused struct{ Err error }
+
+func (u Unused) Error() string { return u.Err.Error() }
 
 // A Builder fills one run. Its methods do not fail; check Err once in each turn of a read loop.
 type Builder struct {
@@ -44,6 +55,9 @@ func New(file, source string) *Builder {
 func (b *Builder) Err(line int) error {
 	if len(b.graphs)+len(b.tasks)+len(b.metrics)+len(b.texts) > MaxNames {
 		return fmt.Errorf("%s:%d: more than the limit of %d distinct names of graphs, tasks and metrics", b.Run.Name, line, MaxNames)
+	}
+	if len(b.Run.Records) > MaxRecords {
+		return fmt.Errorf("%s:%d: %w", b.Run.Name, line, ErrTooManyRecords)
 	}
 	return nil
 }

@@ -95,8 +95,9 @@ type reader struct {
 	// work is what ran on a device by its category; unsorted has no category that tells.
 	work, unsorted, passes []slice
 	// halves are the events that only begin or end, by what pairs them.
-	halves map[string][]half
-	flows  map[string]*flow
+	halves    map[string][]half
+	halfCount int
+	flows     map[string]*flow
 	// hosted counts the events whose category says that they are the host's.
 	lists, hosted int
 	// standIns is set if the kernels are only assumed to be such.

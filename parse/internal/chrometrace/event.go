@@ -121,7 +121,7 @@ func (r *reader) readValue() error {
 	if r.trace.TooManyNames() || len(r.threads)+len(r.roles) > assemble.MaxNames {
 		return fmt.Errorf("more than the limit of %d distinct names of kernels, threads and annotations", assemble.MaxNames)
 	}
-	return nil
+	return r.trace.TooLargeWith(len(r.work) + len(r.unsorted) + len(r.passes) + r.halfCount + len(r.flows))
 }
 
 func (r *reader) readMember(key []byte) error {

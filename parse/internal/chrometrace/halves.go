@@ -29,6 +29,7 @@ func (r *reader) takeHalf(e *event) error {
 		key = s.thread.process + "\x01" + string(e.fields[category]) + "\x01" + string(e.fields[identity])
 	}
 	r.halves[key] = append(r.halves[key], h)
+	r.halfCount++
 	return nil
 }
 

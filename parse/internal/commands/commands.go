@@ -4,6 +4,7 @@ package commands
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -74,6 +75,7 @@ type Trace struct {
 	kinds        []Kind
 	cells        map[[2]string]int32
 	restarted    bool
+	events       int
 }
 
 // New starts the trace of a file. Source names the tool that recorded it.
@@ -163,6 +165,23 @@ func (t *Trace) NoteRestart(restarts bool, line int) {
 // TooManyNames reports that the limit on distinct names is passed.
 func (t *Trace) TooManyNames() bool { return len(t.Names.All)+len(t.Lanes.All) > assemble.MaxNames }
 
+// maxEvents bounds a trace at about 5 GB of PyTorch's JSON.
+const maxEvents = 20_000_000
+
+// TooLarge reports that the limit on events or on rows of summaries is passed.
+func (t *Trace) TooLarge() error { return t.TooLargeWith(0) }
+
+// TooLargeWith also counts the events that a reader still holds itself.
+func (t *Trace) TooLargeWith(held int) error {
+	switch {
+	case t.events+held > maxEvents:
+		return fmt.Errorf("more than the limit of %d events in a trace; record fewer steps", maxEvents)
+	case len(t.Run.Aggregates) > assemble.MaxRecords:
+		return assemble.ErrTooManyRecords
+	}
+	return nil
+}
+
 // longest is a week, beyond which a duration is a timer that was never stopped.
 const longest = 7 * 24 * 3600e9
 
@@ -193,6 +212,7 @@ func (t *Trace) Add(e Event) {
 	if e.Kind.IsWork() {
 		t.Work++
 	}
+	t.events++
 	const smallestBlock, doublings = 64, 9
 	if n := len(t.blocks); n == 0 || len(t.blocks[n-1]) == cap(t.blocks[n-1]) {
 		t.blocks = append(t.blocks, make([]Event, 0, smallestBlock<<min(n, doublings)))

@@ -35,12 +35,18 @@ var (
 	inward   = regexp.MustCompile(`(?i)h(?:to|2)[da]|host[ _-]?to[ _-]?(?:device|array)|(?:^|[^a-z])(?:copy[ _-]?in|upload|(?:clenqueue)?write)`)
 	outward  = regexp.MustCompile(`(?i)[da](?:to|2)h|(?:device|array)[ _-]?to[ _-]?host|(?:^|[^a-z])(?:copy[ _-]?out|download|(?:clenqueue)?read)`)
 	fillName = regexp.MustCompile(`^(?:\[CUDA (?i:memset).*|Memset(?: \(.*|[. ]\d+)?|FillBuffer)$`)
-	waitName = regexp.MustCompile(`(?i)^(?:<(?:barrier|marker)[^>]*>|(?:stream|event|context) sync|stream wait event|\[cuda sync.*|(?:cuda|cu|hip)(?:device|stream|event|ctx|thread)synchronize|clfinish|clwaitforevents)$`)
+	// runtimeKernel matches the kernels with which ROCm's runtime carries out copies and fills.
+	runtimeKernel = regexp.MustCompile(`^__amd_rocclr_(copy|fill)(?:Buffer|Image)`)
+	waitName      = regexp.MustCompile(`(?i)^(?:<(?:barrier|marker)[^>]*>|(?:stream|event|context) sync|stream wait event|\[cuda sync.*|(?:cuda|cu|hip)(?:device|stream|event|ctx|thread)synchronize|clfinish|clwaitforevents)$`)
 )
 
 // KindOf tells the kind of a command from the name that profilers give it.
 func KindOf(name string) Kind {
-	switch {
+	switch own := runtimeKernel.FindStringSubmatch(name); {
+	case own != nil && own[1] == "fill":
+		return Fill
+	case own != nil:
+		return DeviceCopy
 	case len(name) > 100:
 	case copyName.MatchString(name):
 		return Direction(name)

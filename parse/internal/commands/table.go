@@ -86,31 +86,33 @@ func (t *Trace) EachRow(table *sheet.Table, nameColumn int, read func(name strin
 	if nameColumn < 0 {
 		return fmt.Errorf("%s:%d: this table of %s has no column with the kernels' names", t.Run.Name, table.HeaderLine, t.Run.Source)
 	}
-	another := false
 	return table.Each(t.Run, func() error {
-		// One call of `nsys stats` can print several reports.
-		if first := strings.ToLower(table.Cell(0)); !another && (strings.HasPrefix(first, "time (") || strings.HasPrefix(first, "start (") || strings.HasPrefix(first, "total (")) {
-			another = true
-			t.Run.Warn("several-tables", table.Line(), "another table starts here and is not read; export each report to a file of its own")
-		}
-		if another {
-			table.Skip("other tables")
-			return nil
-		}
-		if err := table.Whole(); err != nil {
+		name, err := t.RowName(table, nameColumn)
+		if err != nil {
 			return err
-		}
-		name := strings.ReplaceAll(table.Cell(nameColumn), "\u00a0", " ")
-		switch {
-		case table.Last() && nameColumn == table.Named()-1 && t.cutName(name):
-			return sheet.ErrCut
-		case name == "":
-			return fmt.Errorf("%s is empty", table.Header[nameColumn])
-		case t.TooManyNames():
-			return sheet.Fatal{Err: fmt.Errorf("more than the limit of %d distinct names of kernels and streams", assemble.MaxNames)}
 		}
 		return read(name)
 	})
+}
+
+// RowName gives the name in the current row, if that is whole.
+func (t *Trace) RowName(table *sheet.Table, column int) (string, error) {
+	if err := table.Whole(); err != nil {
+		return "", err
+	}
+	name := strings.ReplaceAll(table.Cell(column), "\u00a0", " ")
+	switch {
+	case table.Last() && column == table.Named()-1 && t.cutName(name):
+		return "", sheet.ErrCut
+	case name == "":
+		return "", fmt.Errorf("%s is empty", table.Header[column])
+	case t.TooManyNames():
+		return "", sheet.Fatal{Err: fmt.Errorf("more than the limit of %d distinct names of kernels and streams", assemble.MaxNames)}
+	}
+	if err := t.TooLarge(); err != nil {
+		return "", sheet.Fatal{Err: err}
+	}
+	return name, nil
 }
 
 // cutName reports whether a name is new and looks like only the start of one.
@@ -155,9 +157,9 @@ func ReadStatistics(source *text.Source, layout sheet.Layout, columns Statistics
 			table.Skip(reason)
 			return nil
 		}
-		times, err := columns.read(table)
+		times, err := columns.Read(table)
 		if err == nil {
-			t.summarise(t.Name(name), times, table.Line())
+			t.Summarise(t.Name(name), times, table.Line())
 		}
 		return err
 	})
@@ -167,7 +169,8 @@ func ReadStatistics(source *text.Source, layout sheet.Layout, columns Statistics
 	return t.Builder.Finish(tool, table.Line()), nil
 }
 
-func (s Statistics) read(table *sheet.Table) (model.Distribution, error) {
+// Read gives the times of the current row.
+func (s Statistics) Read(table *sheet.Table) (model.Distribution, error) {
 	d := model.NewDistribution(0)
 	var count, deviation float64
 	for _, column := range []struct {
@@ -191,7 +194,8 @@ func (s Statistics) read(table *sheet.Table) (model.Distribution, error) {
 	return d, nil
 }
 
-func (t *Trace) summarise(name int32, times model.Distribution, line int) {
+// Summarise adds the aggregate of a kernel, a copy or a fill.
+func (t *Trace) Summarise(name int32, times model.Distribution, line int) {
 	kind := t.KindOf(name)
 	t.Recognise("rows on "+Plural(kind), line, line)
 	if kind == Wait {

@@ -3,6 +3,7 @@ package gclog
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ import (
 // Format names the kind of file.
 const Format = "JVM GC log"
 
+// starts is what the account calls the line with which a JVM opens its log.
+const starts = "starts of a JVM"
+
 var (
 	ownLine = regexp.MustCompile(`(?m)^(?:\[[^\]\n]*\])*(?:\[(?:gc|safepoint)[a-z, ]*\]| ?GC\(\d+\) [A-Zy]| ?Using (?:G1|Serial|Parallel|Shenandoah|The Z Garbage Collector)$)`)
 
@@ -23,6 +27,9 @@ var (
 	heap      = regexp.MustCompile(`^GC\(\d+\) (?:Pause|Concurrent cleanup|(?:Garbage|Minor|Major) Collection).* \d+[BKMG](?:\(\d+%\))?->(\d+)([BKMG])\(`)
 	stall     = regexp.MustCompile(`^(?:GC\(\d+\) )?(?:[yYO]: )?((?:Allocation|Relocation) Stall \(.*\)) (\d+[.,]\d+)ms$`)
 	safepoint = regexp.MustCompile(`^Safepoint "(.*)",.* Total: (\d+) (ns)|^Total time for which application threads were stopped: ()(\d+[.,]\d+) (seconds)`)
+	// timed matches the same three kinds of line whatever stands for their duration. A pause also has a line without one, when it starts.
+	timed = regexp.MustCompile(`^(?:GC\(\d+\) (?:[yYO]: )?Pause |(?:GC\(\d+\) )?(?:[yYO]: )?(?:Allocation|Relocation) Stall \().* (\S+?) ?ms$|` +
+		`^(?:Safepoint ".* Total|Total time for which application threads were stopped): (\S+)`)
 	collector = regexp.MustCompile(`^Using (?:G1|Serial|Parallel|Shenandoah|The Z|Concurrent Mark Sweep|Epsilon)`)
 )
 
@@ -65,7 +72,8 @@ func New(source *text.Source, builder *assemble.Builder) *Log {
 // Take reads the source's current line, and reports whether it belongs to the log.
 func (l *Log) Take() bool {
 	line := l.source.Line()
-	if !mayBelong(line) {
+	const longest = 16 << 10
+	if !mayBelong(line) || len(line) > longest {
 		return false
 	}
 	// Most lines of a detailed log say nothing that is kept, and need no closer look.
@@ -85,10 +93,13 @@ func (l *Log) Take() bool {
 		l.noteRestart()
 	}
 	l.lines++
-	what := l.readMessage(message, l.place(at))
-	if what == "" {
+	what := l.readMessage(message, l.place(at), at.uptime)
+	switch {
+	case banner:
+		what = starts
+	case what == "":
 		what = "lines of detail"
-	} else {
+	default:
 		l.sampled = l.source.Number()
 	}
 	l.builder.Recognise(what, l.source.Number(), l.source.Number())
@@ -112,14 +123,23 @@ func (l *Log) noteRestart() {
 	}
 }
 
-// readMessage adds the samples of a line that was written at end, and says what it was.
-func (l *Log) readMessage(message string, end float64) (what string) {
+// readMessage adds the samples of a line that was written at end, and says what it was. Uptime is -1 if the line has none.
+func (l *Log) readMessage(message string, end float64, uptime int64) (what string) {
+	impossible := func(why string) {
+		l.builder.Run.Warn(model.BadValue, l.source.Number(), "the duration %s; it is left out", why)
+	}
 	event := func(name, label string, ns int64, ok bool) {
-		if !ok {
-			l.builder.Run.Warn(model.BadValue, l.source.Number(), "the duration is too large to be a measurement; it is left out")
-			return
+		// The uptime is rounded, and its clock starts a little after the process.
+		const slack = 1e9
+		switch {
+		case !ok:
+			impossible("is too large to be a measurement")
+		case uptime >= 0 && ns > uptime+slack:
+			impossible("of " + model.Nanoseconds.Format(float64(ns)) + " is longer than the JVM had run")
+		default:
+			l.signals.Add(key(name, model.Nanoseconds, model.Event),
+				series.Sample{Time: end - float64(ns), Value: float64(ns), Label: label, Line: l.source.Number()})
 		}
-		l.signals.Add(key(name, model.Nanoseconds, model.Event), series.Sample{Time: end - float64(ns), Value: float64(ns), Label: label, Line: l.source.Number()})
 	}
 	if m := pause.FindStringSubmatch(message); m != nil {
 		ns, ok := nanoseconds(m[3], "ms")
@@ -137,6 +157,9 @@ func (l *Log) readMessage(message string, end float64) (what string) {
 		ns, ok := nanoseconds(m[2]+m[5], m[3]+m[6])
 		event(series.Safepoint, m[1], ns, ok)
 		return "safepoints"
+	} else if m := timed.FindStringSubmatch(message); m != nil && l.source.Terminated() && !strings.Contains(message, " / ") {
+		impossible(fmt.Sprintf("%.40q is not a time", m[1]+m[2]))
+		what = "lines with impossible durations"
 	}
 	if m := heap.FindStringSubmatch(message); m != nil {
 		size, _ := strconv.ParseFloat(m[1], 64)
@@ -163,6 +186,9 @@ func (l *Log) nestedIn(id, label string, ns int64) (nested int64) {
 	}
 	return nested
 }
+
+// Err reports a passed limit.
+func (l *Log) Err() error { return l.signals.Err(l.source.Number()) }
 
 // Finish adds the signals to the run, if any line belonged to the log.
 func (l *Log) Finish() {

@@ -1,18 +1,29 @@
-// Package nsys reads the CSV reports of Nsight Systems: cuda_gpu_trace, and the
-// summaries cuda_gpu_kern_sum, cuda_gpu_mem_time_sum and cuda_gpu_sum.
+// Package nsys reads what `nsys stats` writes, as CSV or laid out for reading, one report or several: the trace
+// cuda_gpu_trace, and the summaries of kernels and memory operations.
 package nsys
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"math"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/commands"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
-const remedy = "export one with `nsys stats --report cuda_gpu_trace --format csv --output . REPORT.nsys-rep`"
+const (
+	remedy = "export one with `nsys stats --report cuda_gpu_trace --format csv --output . REPORT.nsys-rep`"
+	// SummarySource is the source of a run that has only aggregates.
+	SummarySource = "Nsight Systems summary"
+	// searchedLines allows for a program's own output above the reports.
+	searchedLines = 2000
+)
 
 func has(layout sheet.Layout, names ...string) bool {
 	return commands.FindQuantity(layout, names...).At >= 0
@@ -24,104 +35,176 @@ func isTrace(l sheet.Layout) bool {
 
 func isSummary(l sheet.Layout) bool {
 	return has(l, "Total Time") && has(l, "Avg", "Average") &&
-		(has(l, "Instances") && !has(l, "Range") || has(l, "Count", "Operations") && has(l, "Operation"))
+		(has(l, "Instances") && !has(l, "Range", "NVTX Range") || has(l, "Count", "Operations") && has(l, "Operation"))
 }
 
 // isOtherReport accepts the reports on API calls, NVTX ranges, the operating system and sizes.
 func isOtherReport(l sheet.Layout) bool {
 	return has(l, "Total Time", "Total Proj Time", "Total") && has(l, "Avg", "Average", "Proj Avg") && has(l, "Num Calls", "Range", "Operation") ||
-		has(l, "Start", "API Start") && has(l, "Duration", "API Dur") && has(l, "Pid") && has(l, "Tid")
+		has(l, "Start", "API Start") && has(l, "Duration", "API Dur") && has(l, "Pid") && has(l, "Tid") ||
+		has(l, "API Name", "NVTX Range") && has(l, "Kernel Name") && has(l, "Pid")
 }
 
-// Find looks for the header of a report, and prefers one that times the GPU.
-func Find(source *text.Source) (layout sheet.Layout, found bool) {
-	for _, accept := range []func(sheet.Layout) bool{isTrace, isSummary, isOtherReport} {
-		if layout, found = sheet.Find(source, accept); found {
-			break
-		}
+// isReport first spares most rows the search for columns: every report has a heading with one of these words.
+func isReport(l sheet.Layout) bool {
+	return slices.ContainsFunc(l.Header, tellingHeading.MatchString) && (isTrace(l) || isSummary(l) || isOtherReport(l))
+}
+
+var tellingHeading = regexp.MustCompile(`(?i)^(?:total|start|api)`)
+
+// Find looks for the header of the first report.
+func Find(source *text.Source) (sheet.Layout, bool) {
+	if hasAlignedReport(source.Head()) {
+		return sheet.Layout{Separator: aligned}, true
 	}
-	return layout, found
+	return sheet.FindWithin(source, searchedLines, isReport)
 }
 
-// Read reads the report that Find found. Step is the user's choice of marker, if any.
+// Read reads the reports from the one that Find found on. Step is the user's choice of marker, if any.
 func Read(source *text.Source, layout sheet.Layout, step string) (*model.Run, error) {
-	find := func(names ...string) commands.Quantity { return commands.FindQuantity(layout, names...) }
-	switch {
-	case layout.Separator == '|':
-		return nil, fmt.Errorf("%s: this report of Nsight Systems is laid out for reading, not as CSV; %s", source.Name, remedy)
-	case isTrace(layout):
-		return readTrace(source, layout, step)
-	case isSummary(layout):
-		return commands.ReadStatistics(source, layout, commands.Statistics{
-			Name: layout.Column("Name", "Operation"), Count: find("Instances", "Count", "Operations"), Total: find("Total Time"),
-			Median: find("Med", "Median"), Min: find("Min", "Minimum"), Max: find("Max", "Maximum"), SampleStdDev: find("StdDev"),
-		}, "Nsight Systems summary", func(string) string { return "" })
+	if layout.Separator == aligned {
+		converted, err := text.Open(source.Name, &converter{source: source})
+		if err != nil {
+			return nil, cmp.Or(source.Err(), err)
+		}
+		defer converted.Close()
+		source = converted
+		// The tables are then told by their headers as they come.
+		layout = sheet.Layout{Separator: ','}
 	}
-	return nil, fmt.Errorf("%s:%d: this report of Nsight Systems is on host calls, ranges or sizes, and holds no times of kernels; %s", source.Name, layout.HeaderLine, remedy)
-}
-
-type traceReader struct {
-	*commands.Trace
-	table                               *sheet.Table
-	start, duration, bytes, throughput  commands.Quantity
-	device, stream, source, destination int
-	previous                            int64
-}
-
-func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Run, error) {
-	find := func(name string) commands.Quantity { return commands.FindQuantity(layout, name) }
-	r := &traceReader{
-		Trace: commands.New(source.Name, "Nsight Systems"),
-		start: find("Start"), duration: find("Duration"), bytes: find("Bytes"), throughput: find("Throughput"),
-		device: layout.Column("Device"), stream: layout.Column("Strm"),
-		source: layout.Column("SrcMemKd"), destination: layout.Column("DstMemKd"),
-	}
-	r.Copies = true
+	r := &reader{Trace: commands.New(source.Name, "Nsight Systems"), ordinal: -1, givenBy: map[bool]int{}, shortened: map[int32]bool{}}
 	r.table = sheet.Open(source, layout, &r.Account)
-	if err := r.EachRow(r.table, layout.Column("Name"), r.readRow); err != nil {
+	r.table.IsHeader = func(row sheet.Layout, titled bool) bool {
+		return isReport(row) || titled && !slices.ContainsFunc(row.Header, func(h string) bool { return h == "" || h[0]-'0' <= 9 })
+	}
+	r.trace = traceReader{Trace: r.Trace, table: r.table}
+	if err := r.table.Each(r.Run, r.readRow); err != nil {
 		return nil, err
 	}
-	return r.Finish("Nsight Systems cuda_gpu_trace", r.table.Line(), step)
+	return r.finish(step)
 }
 
-func (r *traceReader) readRow(name string) (err error) {
-	c := commands.NewEvent(r.table.Line())
-	if c.Start, err = r.start.Time(r.table); err != nil {
-		return err
+type reader struct {
+	*commands.Trace
+	table *sheet.Table
+	// ordinal is that of the table whose rows read takes. Read is nil for a table of no use.
+	ordinal, name int
+	read          func(name string) error
+	useful        bool
+
+	trace traceReader
+	// rows wait until it is known that no trace has the same work in full.
+	rows []summaryRow
+	// givenBy is the table that first had kernels (true) or memory operations (false).
+	givenBy   map[bool]int
+	repeated  bool
+	shortened map[int32]bool
+}
+
+type summaryRow struct {
+	name  int32
+	line  int
+	times model.Distribution
+}
+
+func (r *reader) startTable() error {
+	layout := r.table.Layout
+	r.ordinal, r.read, r.name = r.table.Ordinal, nil, layout.Column("Name", "Operation")
+	switch {
+	case isTrace(layout):
+		r.trace.findColumns()
+		r.read = r.trace.readRow
+	case isSummary(layout):
+		r.read = r.summaryReader(layout)
+	default:
+		return nil
 	}
-	if c.Length, err = r.duration.Time(r.table); err != nil {
-		return err
+	if r.useful = true; r.name < 0 {
+		return sheet.Fatal{Err: errors.New("this table of Nsight Systems has no column with the kernels' names")}
 	}
-	c.Name, c.Lane = r.Name(name), r.LaneOf(r.table.Cell(r.device), "stream", r.table.Cell(r.stream))
-	if c.Kind = r.KindOf(c.Name); c.Kind != commands.Kernel {
-		size, err := r.size(float64(c.Length))
-		if err != nil {
-			return err
-		}
-		r.SetBytes(&c, size)
-		c.Memory = commands.MemoryOf(r.table.Cell(r.source) + r.table.Cell(r.destination))
-	}
-	r.NoteRestart(r.table.Repeated() && c.Start < r.previous, r.table.Line())
-	r.previous = c.Start
-	r.Add(c)
 	return nil
 }
 
-// size restores the bytes that the report rounds to a thousandth of a megabyte. Its throughput is
-// the bytes times the whole number of such copies that fit a second, and keeps more digits.
-func (r *traceReader) size(duration float64) (float64, error) {
-	rounded, err := r.bytes.Read(r.table)
-	if err != nil || r.bytes.Scale.Factor == 1 {
-		return rounded, err
-	}
-	if !model.Measured(rounded) && r.bytes.At >= 0 {
-		r.Run.Warn("not-measured", r.table.Line(), "the size of this copy is not given, so the bytes leave it out")
-	}
-	throughput, err := r.throughput.Read(r.table)
-	for _, perSecond := range [...]float64{math.Floor(1e9 / duration), 1e9 / duration} {
-		if exact := math.Round(throughput / perSecond); math.Abs(exact-rounded) <= r.bytes.Scale.Factor/2000 {
-			return exact, nil
+func (r *reader) readRow() error {
+	if r.ordinal != r.table.Ordinal {
+		if err := r.startTable(); err != nil {
+			return err
 		}
 	}
-	return math.Round(rounded), err
+	if r.read == nil {
+		r.table.Skip("tables of host calls, ranges or sizes")
+		return nil
+	}
+	name, err := r.RowName(r.table, r.name)
+	if err != nil {
+		return err
+	}
+	if strings.HasSuffix(name, "…") {
+		r.shortened[r.Name(name)] = true
+	}
+	return r.read(name)
+}
+
+func (r *reader) summaryReader(layout sheet.Layout) func(name string) error {
+	find := func(names ...string) commands.Quantity { return commands.FindQuantity(layout, names...) }
+	columns := commands.Statistics{
+		Count: find("Instances", "Count", "Operations"), Total: find("Total Time"),
+		Median: find("Med", "Median"), Min: find("Min", "Minimum"), Max: find("Max", "Maximum"), SampleStdDev: find("StdDev"),
+	}
+	category := layout.Column("Category")
+	return func(name string) error {
+		if strings.HasSuffix(strings.ToUpper(r.table.Cell(category)), "API") {
+			r.table.Skip("host calls, which are not kernels")
+			return nil
+		}
+		times, err := columns.Read(r.table)
+		if err != nil {
+			return err
+		}
+		row := summaryRow{r.Name(name), r.table.Line(), times}
+		if !r.repeats(r.KindOf(row.name) == commands.Kernel) {
+			r.rows = append(r.rows, row)
+		}
+		if len(r.rows) > assemble.MaxRecords {
+			return sheet.Fatal{Err: assemble.ErrTooManyRecords}
+		}
+		return nil
+	}
+}
+
+// repeats skips the current row if an earlier table had its kind of work: several reports sum the same kernels in other ways.
+func (r *reader) repeats(kernel bool) bool {
+	if first, given := r.givenBy[kernel]; !given || first == r.ordinal {
+		r.givenBy[kernel] = r.ordinal
+		return false
+	}
+	if r.table.Skip("summaries of work that an earlier table has"); !r.repeated {
+		r.repeated = true
+		r.Run.Warn("several-tables", r.table.Line(),
+			"an earlier table has this kind of work, so these rows are not read; if they are another process's, give each its own file")
+	}
+	return true
+}
+
+func (r *reader) finish(step string) (*model.Run, error) {
+	if !r.useful && !isTrace(r.table.Layout) && !isSummary(r.table.Layout) {
+		return nil, assemble.Unused{Err: fmt.Errorf(
+			"%s: this report of Nsight Systems is on host calls, ranges or sizes, and holds no times of kernels; %s", r.Run.Name, remedy)}
+	}
+	if len(r.shortened) > 0 {
+		r.Run.Warn("shortened-names", 0, "nsys cut %d of the names short, so kernels that start alike count as one; "+
+			"with --format csv it writes them whole", len(r.shortened))
+	}
+	if r.Work > 0 {
+		for _, row := range r.rows {
+			r.Skip("summaries of the trace", row.line, row.line, []byte(r.Names.All[row.name]))
+		}
+		r.Copies = true
+		return r.Finish("Nsight Systems cuda_gpu_trace", r.table.Line(), step)
+	}
+	for _, row := range r.rows {
+		r.Summarise(row.name, row.times, row.line)
+	}
+	r.Run.Source = SummarySource
+	return r.Builder.Finish(SummarySource, r.table.Line()), nil
 }

@@ -28,7 +28,12 @@ var dmonFields = map[string]struct{ name, symbol string }{
 
 // dmonCells splits a line at spaces, or at the commas of --format csv.
 func dmonCells(line []byte) []string {
-	return strings.FieldsFunc(strings.ToLower(string(line)), func(r rune) bool { return strings.ContainsRune("# \t,;\"\u00a0", r) })
+	// No row is nearly this long, and the cells of a longer line would only cost memory.
+	const longest = 64 << 10
+	line = bytes.TrimLeft(line, "\x00")
+	return strings.FieldsFunc(strings.ToLower(string(line[:min(len(line), longest)])), func(r rune) bool {
+		return r <= ' ' || r > '~' || strings.ContainsRune(`#,;"`, r)
+	})
 }
 
 func isDmonHeader(cells []string) bool {
@@ -150,6 +155,8 @@ func (d *dmon) readRow(cells []string) error {
 		return sheet.ErrCut
 	case len(cells) != len(d.columns):
 		return fmt.Errorf("the row has %d cells where the header has %d", len(cells), len(d.columns))
+	case strings.Trim(cells[slices.Index(d.header, "gpu")], "0123456789") != "":
+		return fmt.Errorf("%.40q is not the number of a GPU", cells[slices.Index(d.header, "gpu")])
 	case cut:
 		d.builder.Run.Warn("unterminated-file", d.source.Number(), "the last row has no line ending, so its last cell may be cut short")
 	}

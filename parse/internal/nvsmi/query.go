@@ -4,6 +4,7 @@ package nvsmi
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -88,21 +89,32 @@ func newNumbering(source *text.Source, layout sheet.Layout) *numbering {
 	return n
 }
 
-func (n *numbering) device(table *sheet.Table) string {
+func (n *numbering) device(table *sheet.Table) (string, error) {
 	switch n.rows++; {
 	case n.index >= 0:
-		if index, err := table.Number(n.index); err == nil && model.Measured(index) {
-			return strconv.FormatFloat(index, 'f', -1, 64)
+		index, err := table.Parse(visible(table.Cell(n.index)))
+		if err != nil || !model.Measured(index) {
+			return "", fmt.Errorf("the index %.40q is not the number of a GPU", table.Cell(n.index))
 		}
-		return table.Cell(n.index)
+		return strconv.FormatFloat(index, 'f', -1, 64), nil
 	case n.perRound > 1:
-		return strconv.Itoa((n.rows - 1) % n.perRound)
+		return strconv.Itoa((n.rows - 1) % n.perRound), nil
 	}
-	identity := table.Cell(n.identity)
+	identity := visible(table.Cell(n.identity))
 	if _, known := n.known[identity]; !known {
 		n.known[strings.Clone(identity)] = strconv.Itoa(len(n.known))
 	}
-	return n.known[identity]
+	return n.known[identity], nil
+}
+
+// visible keeps the printing ASCII of a cell. nvidia-smi writes no other, so nothing else can tell GPUs apart.
+func visible(cell string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || r > '~' {
+			return -1
+		}
+		return r
+	}, cell)
 }
 
 // rowsPerRound finds bursts of rows: nvidia-smi reads every GPU within a moment, and then waits.

@@ -13,6 +13,8 @@ type count struct {
 	// time is empty for a total, and place names a CPU, core, socket or thread if perf kept them apart.
 	time, place        string
 	value, unit, event string
+	// cgroup is set if perf counted for one control group (-G).
+	cgroup string
 	// scaled is set if the counter ran for only part of the time.
 	scaled bool
 	// local is set if value may have the separators of a locale.
@@ -32,9 +34,12 @@ const (
 var (
 	// A line of text has a number with groups in any locale, and then a remark, a share of the time or a cgroup.
 	textLine = regexp.MustCompile(`^\s*(?:(` + interval + `)\s+)??(?:(` + aggregated + `)\s+\d+\s+|(CPU\d+|\S.{0,24}?-\d+)\s+)?` +
-		`(` + uncounted + `|-?\d+(?:[.,'’\x{202f}]\d+| \d{3})*)\s+(?:(` + units + `)\s+)?(` + eventName + `)( \(msec\))?(\s*$|\s+[#(\[].*|\s+/\S*.*)`)
+		`(` + uncounted + `|-?\d+(?:[.,'’\x{202f}]\d+| \d{3})*)\s+(?:(` + units + `)\s+)?(` + eventName + `)( \(msec\))?` +
+		`(?:\s+(/\S*|[\w.@-]+(?:/\S*)?))?(\s*$|\s+[#(\[].*)`)
 	partOfTime   = regexp.MustCompile(`[(\[]\s*\d?\d[.,]\d\d%[)\]]\s*$`)
 	decimalComma = regexp.MustCompile(`^(\s*\d+),(\d{9})\b|(\d),(\d\d,(?:msec|Joules|MiB))`)
+	// bareFraction is a number of perf stat -j in a locale with decimal commas, which is no JSON.
+	bareFraction = regexp.MustCompile(`("\s*:\s*-?\d+),(\d+)`)
 	summaryRow   = regexp.MustCompile(`^\s*(\d+[.,]\d+)(?: \+- \S+)? seconds (time elapsed|user|sys)\b`)
 
 	isValue      = regexp.MustCompile(`^(?:` + uncounted + `|-?\d+(?:[.,]\d+)*(?:[eE]\+?\d+)?)$`).MatchString
@@ -55,7 +60,12 @@ func parseText(line string) (count, bool) {
 	if m == nil || m[6] == "seconds" {
 		return count{}, false
 	}
-	c := count{time: m[1], place: m[2] + m[3], value: m[4], unit: m[5], event: m[6], local: true, whole: m[8] != "", scaled: partOfTime.MatchString(m[8])}
+	c := count{time: m[1], place: m[2] + m[3], value: m[4], unit: m[5], event: m[6], cgroup: m[8], local: true,
+		whole: m[8]+m[9] != "", scaled: partOfTime.MatchString(m[9])}
+	// A program's own "12 tokens generated" has the same form as a count with its cgroup.
+	if c.cgroup != "" && c.cgroup[0] != '/' && c.time == "" && !usualEvent.MatchString(c.event) && !strings.ContainsAny(c.event, "-:/._") {
+		return count{}, false
+	}
 	// Before Linux 4.19 the unit of the clocks followed their name, or was not written at all.
 	if m[7] != "" || c.unit == "" && strings.Contains(c.event, "-clock") && len(c.value) > 7 && strings.ContainsAny(c.value[len(c.value)-7:][:1], ".,") {
 		c.unit = "msec"
@@ -75,6 +85,9 @@ func parseSeparated(line string, separator rune) (count, bool) {
 		// The terms of a raw event, as in cpu/event=0x3c,umask=0/, are not quoted.
 		for strings.Count(c.event, "/") == 1 && len(rest) > 0 {
 			c.event, rest = c.event+string(separator)+rest[0], rest[1:]
+		}
+		if len(rest) > 2 && !isValue(rest[0]) && !strings.HasSuffix(rest[0], "%") && !strings.HasPrefix(rest[1], "%") {
+			c.cgroup = rest[0]
 		}
 		for i := 1; i < min(len(rest), 4) && !c.whole; i++ {
 			if c.whole = isValue(rest[i-1]) && isShare(rest[i]); c.whole {
@@ -117,7 +130,7 @@ func (c *count) takeLeading(cells []string) bool {
 // parseJSON reads a line of perf stat -j.
 func parseJSON(line string) (count, bool) {
 	var fields map[string]any
-	decoder := json.NewDecoder(strings.NewReader(line))
+	decoder := json.NewDecoder(strings.NewReader(bareFraction.ReplaceAllString(line, "$1.$2")))
 	decoder.UseNumber()
 	if decoder.Decode(&fields) != nil || fields["counter-value"] == nil || fields["event"] == nil {
 		return count{}, false
@@ -128,7 +141,8 @@ func parseJSON(line string) (count, bool) {
 		}
 		return fmt.Sprint(fields[key])
 	}
-	c := count{time: get("interval"), value: get("counter-value"), unit: get("unit"), event: get("event"), whole: true,
+	c := count{time: get("interval"), value: strings.Replace(get("counter-value"), ",", ".", 1),
+		unit: get("unit"), event: get("event"), cgroup: get("cgroup"), whole: true,
 		place: get("core") + get("die") + get("socket") + get("node") + get("cache") + get("thread")}
 	c.scaled = get("pcnt-running") != "" && !strings.HasPrefix(get("pcnt-running"), "100")
 	if get("cpu") != "" {

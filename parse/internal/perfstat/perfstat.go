@@ -17,6 +17,8 @@ import (
 const (
 	banner  = "Performance counter stats for"
 	started = "# started on "
+	// longestLine is far above a count's, and spares a program's own output the patterns.
+	longestLine = 16 << 10
 )
 
 var (
@@ -95,7 +97,11 @@ func Read(source *text.Source, form Form) (*model.Run, error) {
 	r.timed = intervalHeader.Match(source.Head())
 	r.inReport = r.timed || form.separated || !bytes.Contains(source.Head(), []byte(banner))
 	for source.Next() {
-		r.readLine(string(source.Line()))
+		if line := bytes.TrimLeft(source.Line(), "\x00"); len(line) > longestLine {
+			r.skip("other output")
+		} else {
+			r.readLine(string(line))
+		}
 		if err := r.signals.Err(source.Number()); err != nil {
 			return nil, err
 		}
@@ -240,6 +246,9 @@ func (r *reader) keyOf(c count, unit model.Unit) series.Key {
 	key := series.Key{Name: c.event, Layer: layer, Unit: unit, Kind: model.Delta, Device: c.place}
 	if c.place != "" && !strings.HasPrefix(c.place, "CPU") && !isAggregated(c.place) {
 		key.Device, key.Thread = "", c.place
+	}
+	if c.cgroup != "" {
+		key.Thread = strings.TrimSpace(c.cgroup + " " + key.Thread)
 	}
 	// An event that is in several groups is counted, and printed, once for each.
 	if r.seen[key]++; r.seen[key] > 1 {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/commands"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
@@ -39,7 +40,7 @@ func Read(source *text.Source, layout sheet.Layout, step string) (*model.Run, er
 	case isStatistics(layout):
 		return readStatistics(source, layout)
 	case isCallTrace(layout):
-		return nil, fmt.Errorf("%s: this is rocprof's trace of host calls, which holds no kernels; %s", source.Name, remedy)
+		return nil, assemble.Unused{Err: fmt.Errorf("%s: this is rocprof's trace of host calls, which holds no kernels; %s", source.Name, remedy)}
 	}
 	return readTrace(source, layout, step)
 }
@@ -58,7 +59,8 @@ func readStatistics(source *text.Source, layout sheet.Layout) (*model.Run, error
 		return "host calls, which are not kernels"
 	})
 	if err == nil && calls > 0 && len(run.Aggregates) == 0 {
-		return nil, fmt.Errorf("%s: these are rocprof's statistics of host calls or whole domains, and name no kernel; %s", source.Name, remedy)
+		return nil, assemble.Unused{Err: fmt.Errorf(
+			"%s: these are rocprof's statistics of host calls or whole domains, and name no kernel; %s", source.Name, remedy)}
 	}
 	return run, err
 }

@@ -25,6 +25,8 @@ const (
 
 	// largest is below a 64-bit counter that has wrapped around to a negative count.
 	largest = 1 << 63
+	// maxSamples bounds the samples of one file.
+	maxSamples = 30_000_000
 )
 
 // A Key identifies a signal within its file.
@@ -48,6 +50,7 @@ type Set struct {
 	byKey   map[Key]*model.Signal
 	signals []*model.Signal
 	labels  map[string]string
+	samples int
 }
 
 // NewSet starts a set that warns and ends up in run.
@@ -80,6 +83,9 @@ func (s *Set) Add(key Key, sample Sample) {
 	if !model.Measured(sample.Value) && (key.Kind != model.Delta || !model.Measured(sample.Time)) {
 		return
 	}
+	if s.samples++; s.samples > maxSamples {
+		return
+	}
 	signal.Times, signal.Values = append(signal.Times, sample.Time), append(signal.Values, sample.Value)
 	if sample.Label != "" || signal.Labels != nil {
 		signal.Labels = append(signal.Labels, make([]string, len(signal.Values)-len(signal.Labels))...)
@@ -96,8 +102,27 @@ func faultOf(key Key, value float64) string {
 		return "negative"
 	case key.Kind == model.Event && value > week:
 		return "over a week"
+	case key.Layer == model.GPU && key.Kind == model.Gauge && key.Device != "" && value > mostOfOneGPU(key):
+		return "beyond what any GPU can reach, like a sensor's glitch"
 	}
 	return ""
+}
+
+// mostOfOneGPU lies far above any real reading, and below the all-ones that a failed read leaves.
+func mostOfOneGPU(key Key) float64 {
+	switch {
+	case key.Unit == model.Milliwatts:
+		return 20e6
+	case key.Unit == Celsius:
+		return 250
+	case key.Unit == Megahertz:
+		return 60e3
+	case key.Unit == Percent && strings.HasPrefix(key.Name, "utilization."):
+		return 100
+	case key.Unit == model.Bytes && strings.HasPrefix(key.Name, "memory."):
+		return 1 << 46
+	}
+	return largest
 }
 
 func (s *Set) intern(label string) string {
@@ -113,8 +138,19 @@ func (s *Set) intern(label string) string {
 
 // Err reports a passed limit, at the given line.
 func (s *Set) Err(line int) error {
-	if len(s.signals) > assemble.MaxNames {
-		return fmt.Errorf("%s:%d: more than the limit of %d distinct signals", s.run.Name, line, assemble.MaxNames)
+	if err := s.Limit(); err != nil {
+		return fmt.Errorf("%s:%d: %w", s.run.Name, line, err)
+	}
+	return nil
+}
+
+// Limit is like Err, for a caller that adds the place.
+func (s *Set) Limit() error {
+	switch {
+	case len(s.signals) > assemble.MaxNames:
+		return fmt.Errorf("more than the limit of %d distinct signals", assemble.MaxNames)
+	case s.samples > maxSamples:
+		return fmt.Errorf("more than the limit of %d samples in a file; sample less often", maxSamples)
 	}
 	return nil
 }
@@ -135,7 +171,7 @@ func (s *Set) Finish(clock model.Clock) {
 			signal.Times, untimed = nil, true
 		} else {
 			signal.Clock = clock
-			sortByTime(signal)
+			SortByTime(signal)
 		}
 		s.run.Signals = append(s.run.Signals, *signal)
 	}
@@ -147,7 +183,8 @@ func (s *Set) Finish(clock model.Clock) {
 	}
 }
 
-func sortByTime(signal *model.Signal) {
+// SortByTime orders the samples of a signal that has times.
+func SortByTime(signal *model.Signal) {
 	if slices.IsSorted(signal.Times) {
 		return
 	}

@@ -49,10 +49,10 @@ func (t *Table) Each(run *model.Run, read func() error) error {
 // isRemark picks out comments, and sentences that a tool or a person put among the rows.
 func (t *Table) isRemark() bool {
 	first := t.Cell(0)
-	alone := !slices.ContainsFunc(t.row[1:], func(cell string) bool { return strings.TrimSpace(cell) != "" })
+	alone := !slices.ContainsFunc(t.row[1:], func(cell string) bool { return trim(cell) != "" })
 	// A spreadsheet's errors start with "#" too, but stand in whole rows.
 	comment := strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "#") && t.Width() != len(t.Header)
-	return comment || alone && (first[0] < '0' || first[0] > '9')
+	return comment || alone && (first == "" || first[0] < '0' || first[0] > '9')
 }
 
 // Last reports whether the current row is the last and has no line ending.
@@ -92,7 +92,7 @@ func Preview(source *text.Source, layout Layout, limit int) (rows [][]string) {
 		}
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = strings.TrimSpace(cell)
+			cells[i] = trim(cell)
 		}
 		if strings.Join(cells, "") != "" {
 			rows = append(rows, cells)

@@ -12,13 +12,18 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
-// titleLines is how far down a header may stand.
-const titleLines = 40
+const (
+	// titleLines is how far down a header may stand.
+	titleLines = 40
+	// maxCells bounds the separators in a row, each of which costs about a hundred bytes.
+	maxCells = 1_000_000
+)
 
 // A Layout is where a table starts and how it is written.
 type Layout struct {
@@ -31,9 +36,14 @@ type Layout struct {
 
 // Find looks near the top of the input for a header that accept agrees to.
 func Find(source *text.Source, accept func(Layout) bool) (Layout, bool) {
+	return FindWithin(source, titleLines, accept)
+}
+
+// FindWithin is like Find, for a header that is sure enough to be looked for in more lines.
+func FindWithin(source *text.Source, lines int, accept func(Layout) bool) (Layout, bool) {
 	number := 0
 	for line := range bytes.Lines(source.Head()) {
-		if number++; number > titleLines {
+		if number++; number > lines {
 			break
 		}
 		for _, separator := range ",;\t|" {
@@ -44,15 +54,28 @@ func Find(source *text.Source, accept func(Layout) bool) (Layout, bool) {
 			if err != nil {
 				continue
 			}
-			for i := range header {
-				header[i] = text.Valid(strings.TrimSpace(header[i]))
-			}
-			if layout := (Layout{header, number, separator}); accept(layout) {
+			if layout := (Layout{headings(header), number, separator}); accept(layout) {
 				return layout, true
 			}
 		}
 	}
 	return Layout{}, false
+}
+
+func headings(row []string) []string {
+	header := make([]string, len(row))
+	for i, cell := range row {
+		header[i] = strings.Clone(text.Valid(trim(cell)))
+	}
+	return header
+}
+
+// trim also drops what cannot be seen, such as the NULs that a log gets when it is emptied under its writer.
+func trim(cell string) string {
+	if n := len(cell); n > 0 && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
+		return cell
+	}
+	return strings.TrimFunc(cell, func(r rune) bool { return r == 0 || unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
 }
 
 // With accepts a header that has all the named columns.
@@ -91,6 +114,11 @@ func newReader(r io.Reader, separator rune) *csv.Reader {
 // A Table steps through the rows below a header.
 type Table struct {
 	Layout
+	// IsHeader, if set, lets further tables follow the first. It is asked of each row that starts with no
+	// number; titled says that a line of text stands above it.
+	IsHeader func(row Layout, titled bool) bool
+	// Ordinal counts the tables before the current one.
+	Ordinal int
 
 	name    string
 	account *assemble.Account
@@ -104,11 +132,13 @@ type Table struct {
 	err     error
 	// repeated is set once the header has come again.
 	repeated bool
+	// titled is set if the last row was a line of text.
+	titled bool
 }
 
 // Open starts reading. Titles and repeated headers are entered in the account as skipped.
 func Open(source *text.Source, layout Layout, account *assemble.Account) *Table {
-	guard := &rowGuard{reader: source.Stream()}
+	guard := &rowGuard{reader: source.Stream(), separator: byte(layout.Separator)}
 	stream := bufio.NewReaderSize(guard, 64<<10)
 	t := &Table{Layout: layout, name: source.Name, account: account, guard: guard, line: layout.HeaderLine}
 	for number := 1; number <= layout.HeaderLine; number++ {
@@ -126,7 +156,7 @@ func Open(source *text.Source, layout Layout, account *assemble.Account) *Table 
 // Next moves to the next row that holds anything. When it returns false, check Err.
 func (t *Table) Next() bool {
 	for t.err == nil {
-		t.guard.sinceRow = 0
+		t.guard.sinceRow, t.guard.cells = 0, 0
 		row, err := t.reader.Read()
 		if errors.Is(err, io.EOF) {
 			return false
@@ -137,18 +167,32 @@ func (t *Table) Next() bool {
 		}
 		line, _ := t.reader.FieldPos(0)
 		t.row, t.line = row, t.HeaderLine+line
+		same := slices.EqualFunc(row, t.Header, func(cell, name string) bool { return strings.EqualFold(trim(cell), name) })
 		switch {
 		case t.endsInQuote():
 			return true
-		case !slices.ContainsFunc(row, func(cell string) bool { return strings.TrimSpace(cell) != "" }):
-		case slices.EqualFunc(row, t.Header, func(cell, name string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) }):
+		case !slices.ContainsFunc(row, func(cell string) bool { return trim(cell) != "" }):
+		case (!same || t.titled) && t.startsTable():
+			t.Header, t.repeated, t.titled = headings(row), t.repeated || same, false
+			t.Ordinal++
+			t.account.Recognise("further headers", t.line, t.line)
+		case same:
 			t.repeated = true
 			t.Skip("repeated header")
 		default:
+			t.titled = t.IsHeader != nil && t.isRemark()
 			return true
 		}
 	}
 	return false
+}
+
+func (t *Table) startsTable() bool {
+	const widest = 200
+	if first := t.Cell(0); t.IsHeader == nil || len(t.row) < 2 || len(t.row) > widest || first == "" || first[0]-'0' <= 9 {
+		return false
+	}
+	return t.IsHeader(Layout{headings(t.row), t.line, t.Separator}, t.titled)
 }
 
 // Err is the error that stopped Next, with file and line.
@@ -168,7 +212,7 @@ func (t *Table) Width() int { return len(t.row) }
 func (t *Table) Unterminated() bool { return t.guard.last != '\n' && t.guard.last != 0 }
 
 // Cell is the trimmed text in a column, and empty if the row or the table has no such column.
-func (t *Table) Cell(column int) string { return strings.TrimSpace(t.Exact(column)) }
+func (t *Table) Cell(column int) string { return trim(t.Exact(column)) }
 
 // Exact is like Cell, but keeps the spaces that may belong to a name.
 func (t *Table) Exact(column int) string {
@@ -183,23 +227,33 @@ func (t *Table) Skip(reason string) {
 	t.account.Skip(reason, t.line, t.line, []byte(strings.Join(t.row, string(t.Separator))))
 }
 
-// A rowGuard stops an unclosed quote from drawing the whole input into one cell.
+// A rowGuard stops an unclosed quote from drawing the whole input into one cell, and a row from having countless cells.
 type rowGuard struct {
-	reader   io.Reader
-	sinceRow int
-	last     byte
-	total    int64
+	reader    io.Reader
+	separator byte
+	// sinceRow and cells count the bytes and the separators read for the current row.
+	sinceRow, cells int
+	err             error
+	last            byte
+	total           int64
 	// quotes counts the quotation marks since the last line ending.
 	quotes int
 }
 
 func (g *rowGuard) Read(p []byte) (int, error) {
-	if g.sinceRow > text.MaxLine {
-		return 0, fmt.Errorf("the row is longer than the limit of %d MiB", text.MaxLine>>20)
+	switch {
+	case g.sinceRow > text.MaxLine:
+		g.err = fmt.Errorf("the row is longer than the limit of %d MiB", text.MaxLine>>20)
+	case g.cells > maxCells:
+		g.err = fmt.Errorf("the row has more than the limit of %d cells", maxCells)
+	}
+	if g.err != nil {
+		return 0, g.err
 	}
 	n, err := g.reader.Read(p)
 	if n > 0 {
 		g.sinceRow += n
+		g.cells += bytes.Count(p[:n], []byte{g.separator})
 		g.last = p[n-1]
 		g.total += int64(n)
 		end := bytes.LastIndexByte(p[:n], '\n')

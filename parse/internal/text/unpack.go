@@ -17,8 +17,11 @@ const (
 	// Logs shrink about 30 times and exact repeats some thousand times. Beyond
 	// maxExpansion, past freeExpansion bytes, the input is a decompression bomb.
 	maxExpansion  = 20_000
-	freeExpansion = 2 << 30
-	maxZstdWindow = 256 << 20
+	freeExpansion = 256 << 20
+	// Reading costs by the line, so the same holds for lines: no log has this many for each compressed byte.
+	maxLinesPerByte = 250
+	freeLines       = 20_000_000
+	maxZstdWindow   = 256 << 20
 )
 
 // An unpacker decompresses gzip and zstd and passes anything else through.
@@ -26,9 +29,9 @@ type unpacker struct {
 	reader  io.Reader
 	release func()
 	// packed counts the compressed bytes read; it is nil for plain input.
-	packed *countingReader
-	size   int64
-	cut    bool
+	packed      *countingReader
+	size, lines int64
+	cut         bool
 }
 
 type countingReader struct {
@@ -74,12 +77,14 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	if u.packed == nil {
 		return n, err
 	}
-	u.size += int64(n)
+	u.size, u.lines = u.size+int64(n), u.lines+int64(bytes.Count(p[:n], []byte{'\n'})+bytes.Count(p[:n], []byte{'\r'}))
 	switch {
 	case u.size > maxUnpacked:
 		return n, fmt.Errorf("decompresses to more than the limit of %d GiB", maxUnpacked>>30)
 	case u.size > freeExpansion && u.size > maxExpansion*u.packed.count:
 		return n, fmt.Errorf("decompresses to more than the limit of %d times its size", maxExpansion)
+	case u.lines > freeLines && u.lines > maxLinesPerByte*u.packed.count:
+		return n, fmt.Errorf("decompresses to more than the limit of %d lines for each of its bytes", maxLinesPerByte)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch):
 		// What came before the cut is still good.
 		u.cut = true

@@ -102,13 +102,13 @@ func (g *Grid) Add(cell func(column int) string, line int, last bool) error {
 	for i, column := range g.columns {
 		switch column.Role {
 		case Time:
-			written = append(written, cell(i))
+			written = append(written, spaced(cell(i)))
 		case Device:
-			row.Device = cell(i)
+			row.Device = spaced(cell(i))
 		case Thread:
-			row.Thread = cell(i)
+			row.Thread = spaced(cell(i))
 		case Name:
-			row.Name = cell(i)
+			row.Name = spaced(cell(i))
 		case Unit:
 			symbol = cell(i)
 		}
@@ -133,10 +133,21 @@ func (g *Grid) Add(cell func(column int) string, line int, last bool) error {
 		g.signals.Add(key, series.Sample{Time: time, Value: p.value, Line: line})
 	}
 	g.builder.Recognise("rows of samples", line, line)
-	if len(g.latest) > assemble.MaxNames || g.signals.Err(line) != nil {
+	if err := g.signals.Limit(); err != nil {
+		return sheet.Fatal{Err: err}
+	}
+	if len(g.latest) > assemble.MaxNames {
 		return sheet.Fatal{Err: fmt.Errorf("more than the limit of %d distinct signals", assemble.MaxNames)}
 	}
 	return nil
+}
+
+// spaced makes plain spaces of the tabs and no-break spaces that editors put in, and drops NULs.
+func spaced(cell string) string {
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return cell
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(text.Valid(cell), "\x00", "")), " ")
 }
 
 func (g *Grid) readValues(cell func(int) string, rowSymbol string, line int, last bool) error {

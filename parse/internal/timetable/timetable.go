@@ -207,7 +207,7 @@ func Read(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 }
 
 // ReadColumns reads a table whose columns are known. Device, if set, tells the device of the current row.
-func ReadColumns(source *text.Source, layout sheet.Layout, columns []Column, format string, device func(*sheet.Table) string) (*model.Run, error) {
+func ReadColumns(source *text.Source, layout sheet.Layout, columns []Column, format string, device func(*sheet.Table) (string, error)) (*model.Run, error) {
 	builder := assemble.New(source.Name, "")
 	preview := sheet.Preview(source, layout, previewed)
 	table := sheet.Open(source, layout, &builder.Account)
@@ -217,7 +217,10 @@ func ReadColumns(source *text.Source, layout sheet.Layout, columns []Column, for
 			return err
 		}
 		if device != nil {
-			grid.Device = device(table)
+			var err error
+			if grid.Device, err = device(table); err != nil {
+				return err
+			}
 		}
 		return grid.Add(table.Cell, table.Line(), table.Last())
 	})

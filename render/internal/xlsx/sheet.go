@@ -104,11 +104,7 @@ func (s *sheet) formatOf(column view.Column) columnFormat {
 	return f
 }
 
-var (
-	columnReference = regexp.MustCompile(`\{[^}]+\}`)
-	// hexEscape is how the file format writes characters that XML lacks, so the same text in a name needs escaping.
-	hexEscape = regexp.MustCompile(`_(x[0-9A-Fa-f]{4}_)`)
-)
+var columnReference = regexp.MustCompile(`\{[^}]+\}`)
 
 // formulaOf turns a column's formula into a pattern in which # stands for the row.
 func formulaOf(table *view.Table, column view.Column) string {

@@ -151,7 +151,7 @@ func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
 		f := at.formatOf(column)
 		columnWidth := at.fit(i, f)
 		rows.columns = append(rows.columns, columnWriter{f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column)})
-		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true, right: f.format != "@"}), Value: literal(f.title)}
+		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true, right: f.format != "@"}), Value: f.title}
 		if err := stream.SetColWidth(i+1, i+1, columnWidth); err != nil {
 			return err
 		}
@@ -178,7 +178,7 @@ func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
 		}
 	}
 	for i, note := range at.notes {
-		if err := stream.SetRow(cellName(0, at.headerRow+len(table.Rows)+2+i), []any{literal(note)}); err != nil {
+		if err := stream.SetRow(cellName(0, at.headerRow+len(table.Rows)+2+i), []any{note}); err != nil {
 			return err
 		}
 	}
@@ -209,7 +209,7 @@ func (w *rowWriter) write(stream *excelize.StreamWriter, number int, values []an
 		*cell, w.row[i] = excelize.Cell{StyleID: column.style}, cell
 		switch value := values[i].(type) {
 		case string:
-			cell.Value = literal(value)
+			cell.Value = value
 			if len(value)+2 >= int(column.width) || strings.Contains(value, "\n") {
 				cell.StyleID, lines = w.book.style(styleKey{format: "@", wrap: true}), max(lines, wrappedLines(value, column.width))
 			}
@@ -231,12 +231,4 @@ func (w *rowWriter) write(stream *excelize.StreamWriter, number int, values []an
 		return stream.SetRow(cellName(0, number), w.row)
 	}
 	return stream.SetRow(cellName(0, number), w.row, excelize.RowOpts{Height: float64(min(lines, 12) * lineHeight)})
-}
-
-// literal keeps text from being read as the format's escapes. It is stored as a string, never as a formula.
-func literal(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return hexEscape.ReplaceAllString(text, "_x005F_$1")
 }

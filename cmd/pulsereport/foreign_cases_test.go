@@ -1,0 +1,70 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTotalsOfPublicExports(t *testing.T) {
+	// The figures are sums over the files' own rows, taken without this program.
+	for file, want := range map[string]map[string]string{
+		"nsys/stats-console.txt":           {"launches": "7328", "totals.kernel_ns": "3389068613", "totals.copy_in_ns": "4460346194"},
+		"nsys/stats-folder":                {"runs": "1", "totals.kernel_ns": "165180", "totals.copy_in_ns": "609143", "totals.copy_out_ns": "27425"},
+		"rocprof/v3-results.json.gz":       {"launches": "37549", "totals.kernel_ns": "4418642151"},
+		"chrome-trace/tensorflow1.json.gz": {"launches": "4789", "totals.copy_in_ns": "1238000"},
+	} {
+		o := mustBuild(t, "-strict", "-format", "json", "-in", shared(t, "public/"+file))
+		for path, value := range want {
+			if got := field(t, o, path); got != value {
+				t.Errorf("%s: %s is %s, want %s", file, path, got, value)
+			}
+		}
+	}
+}
+
+func TestTensorFlowsShortDeviceNames(t *testing.T) {
+	trace := strings.ReplaceAll(readText(t, traceCase("tf1-twice.json")), `"/device:GPU:0`, `"/gpu:0`)
+	r := summarise(t, "-in", writeText(t, "", "timeline.json", trace)).Revisions[0]
+	if r.Launches != 1 || r.Totals["kernel_ns"] != 50000 || r.Totals["copy_in_ns"] != 20000 {
+		t.Errorf("%d launches and %v", r.Launches, r.Totals)
+	}
+}
+
+func TestKernelsMatchAcrossVersionsOfRocprof(t *testing.T) {
+	o := mustBuild(t, "-format", "json", "-in", traceCase("rocprof-v1-names.csv"), "-in", traceCase("rocprof-v3-names.csv"))
+	if matched := strings.Count(asJSON(t, o.summary().Comparisons[0].Tasks), `"matched"`); matched != 2 {
+		t.Errorf("%d kernels match, want 2", matched)
+	}
+}
+
+func TestDeviceOfROCmIsKnownAndDiffers(t *testing.T) {
+	mustBuild(t, "-format", "json", "-in", traceCase("cuda-device.json"), "-in", traceCase("rocm-device-offset.json")).
+		wantStatus(statusOK, "the device differs", "AMD Card")
+}
+
+func TestRotatedGCLogHasAllItsPauses(t *testing.T) {
+	for _, input := range []string{"gc-unrotated.log", "gc-rotated", "gc-rotated/gc.log*"} {
+		o := mustBuild(t, "-format", "json", "-in", fixture("signals/cases/"+input))
+		if got := samplesOf(o.summary(), "gc.pause"); !slices.Equal(got, []int{6}) || len(o.summary().Warnings) > 0 {
+			t.Errorf("%s has %v pauses, and %v", input, got, o.summary().Warnings)
+		}
+		wantText(t, o.stdout, "30.0 ms")
+	}
+}
+
+func TestHybridProcessorHasInstructionsPerCycle(t *testing.T) {
+	for _, signal := range summarise(t, "-in", fixture("signals/cases/perf-hybrid.txt")).Revisions[0].Signals {
+		if strings.HasPrefix(signal.Name, "instructions-per-cycle") {
+			wantNear(t, signal.Name, signal.Mean, 2, 0)
+			return
+		}
+	}
+	t.Error("there is no ratio")
+}
+
+func TestWorkbookEscapesNamesOnce(t *testing.T) {
+	const name = "a_x000D_b"
+	o := mustBuild(t, "-format", "xlsx", "-in", writeText(t, "", "k.csv", "Start (ns),Duration (ns),Strm,Name\n10,30,7,"+name+"\n"))
+	wantText(t, sheetText(t, openWorkbook(t, o), "Tasks"), name)
+}

@@ -1,0 +1,158 @@
+package parse
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/assemble"
+)
+
+// A profiler exports one process as several files, named after it and after their tables.
+var (
+	// timingTable matches the end of the stem of a table with the device's work, and anyTable that of any.
+	timingTable = regexp.MustCompile(`(?:^|_)(?:cuda_(?:api_)?gpu_(?:kern_(?:gb_)?sum|sum|trace)|gpukernsum|gpusum|gputrace)(?:_[a-z_-]+)?$|` +
+		`(?:^|_)(?:kernel_(?:trace|stats)|counter_collection|results)$|\.stats$`)
+	anyTable = regexp.MustCompile(`(?:^|_)(?:cuda|nvtx|osrt|um|openmp|openacc|opengl|vulkan|dx1[12]|wddm|syscall|mpi|ucx)_` +
+		`(?:(?:api|gpu|kern|gb|mem|time|size|exec|proj|pushpop|startend|marker|khr|range|pix|queue|total|cpu|page|faults|event|msg)_)*(?:sum|trace)` +
+		`(?:_(?:base|mangled|nvtx-name))*$|(?:^|_)(?:gpu(?:kern|memtime|memsize)?sum|gputrace|(?:cudaapi|osrt|nvtx(?:pp)?|kernexec)(?:sum|trace))$|` +
+		`(?:^|_)(?:(?:kernel|memory_copy|memory_allocation|scratch_memory|domain|[a-z]+_api)_(?:trace|stats)|agent_info|counter_collection|results)$|` +
+		`\.(?:(?:copy_|hip_|hsa_)?stats|sysinfo)$`)
+)
+
+const unusedTable = "unused-table"
+
+func tableStem(path string) string { return strings.TrimSuffix(stem(path), ".sqlite") }
+
+// exportOf is what the files of one export have in common.
+func exportOf(path string) string {
+	name := tableStem(path)
+	for {
+		shorter := anyTable.ReplaceAllString(name, "")
+		if shorter == name {
+			return filepath.Dir(path) + "\x00" + name
+		}
+		name = shorter
+	}
+}
+
+// passOverUnused forgives the tables of a directory or pattern that time no device work, where another file does.
+func (g *group) passOverUnused() {
+	for _, it := range g.items {
+		if it.failure == nil || !isUnused(it) {
+			continue
+		}
+		var owner *model.Run
+		for _, other := range g.items {
+			if run := other.content.run; run != nil && run.HasProfile() && (owner == nil || exportOf(other.path) == exportOf(it.path)) {
+				owner = run
+			}
+		}
+		if owner != nil {
+			it.failure = nil
+			owner.Warnings = append(owner.Warnings, model.Warning{
+				Kind: unusedTable, File: it.path, Text: "the table holds no times of kernels or copies, and is skipped",
+			})
+		}
+	}
+}
+
+// isUnused goes by what the reader said of a file, or else by its name.
+func isUnused(it *item) bool {
+	name := tableStem(it.path)
+	return errors.As(it.failure, new(assemble.Unused)) || anyTable.MatchString(name) && !timingTable.MatchString(name) && holdsNoTimes(it.failure)
+}
+
+// holdsNoTimes tells a table that is empty or of an unknown kind from one that is damaged or cannot be opened.
+func holdsNoTimes(err error) bool {
+	return errors.Is(err, errEmpty) || errors.Is(err, errUnknownFormat) || errors.Is(err, errNoMeasurements)
+}
+
+func isExported(run *model.Run) bool {
+	return run.Recording == nil && run.Digest == nil && len(run.Inputs) > 0 &&
+		(strings.HasPrefix(run.Source, "Nsight Systems") || strings.HasPrefix(run.Source, "rocprof"))
+}
+
+// onlyCopies reports whether a run is a summary of memory operations, which has no task.
+func onlyCopies(run *model.Run) bool { return len(run.Aggregates) > 0 && len(run.Tasks) == 0 }
+
+func lacksCopies(run *model.Run) bool {
+	return len(run.Aggregates) > 0 && !slices.ContainsFunc(run.Aggregates, func(a model.Aggregate) bool {
+		return a.Metric == model.CopyInTime || a.Metric == model.CopyOutTime
+	})
+}
+
+// fuller orders first the file that tells most: one with kernels, and of those the one with most events.
+func fuller(a, b *model.Run) int {
+	events := func(run *model.Run) int {
+		if run.Trace == nil {
+			return 0
+		}
+		return len(run.Trace.Events)
+	}
+	return cmp.Or(min(len(b.Tasks), 1)-min(len(a.Tasks), 1), events(b)-events(a), len(b.Aggregates)-len(a.Aggregates))
+}
+
+// joinExports makes one run of the tables that a profiler wrote of one process.
+func joinExports(parts []*model.Run) []*model.Run {
+	exports := map[string][]*model.Run{}
+	for _, part := range parts {
+		if isExported(part) {
+			exports[exportOf(part.Name)] = append(exports[exportOf(part.Name)], part)
+		}
+	}
+	joined := map[*model.Run]bool{}
+	for _, tables := range exports {
+		slices.SortStableFunc(tables, fuller)
+		for _, table := range tables[1:] {
+			// The same table twice is two runs, or for the caller to refuse.
+			if tableStem(table.Name) != tableStem(tables[0].Name) || table.Inputs[0].Format != tables[0].Inputs[0].Format {
+				joined[table] = true
+				joinTable(tables[0], table)
+			}
+		}
+	}
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part *model.Run) bool { return joined[part] })
+	// A summary of copies under a name of the user's choice belongs to the kernels' beside it.
+	for _, part := range parts {
+		if !isExported(part) || !onlyCopies(part) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(parts), func(run *model.Run) bool {
+			return run.Source != part.Source || onlyCopies(run) || !lacksCopies(run)
+		})
+		if owner, err := ownerOf(part, others); err == nil {
+			joinTable(owner, part)
+			joined[part] = true
+		}
+	}
+	return slices.DeleteFunc(parts, func(part *model.Run) bool { return joined[part] })
+}
+
+// joinTable adds a summary of copies to one of kernels. Any other table repeats the run, or cannot be lined up with it.
+func joinTable(run, table *model.Run) {
+	run.Inputs = append(run.Inputs, table.Inputs...)
+	if !onlyCopies(table) || !lacksCopies(run) {
+		cause := "the table is of the same process as " + filepath.Base(run.Name) + ", which tells more, and is skipped"
+		if table.Trace != nil && len(table.Tasks) == 0 && (run.Trace == nil || !run.Trace.Copies) {
+			cause = "these copies are not joined to the kernels of " + filepath.Base(run.Name) + "; rocprofv3 --output-format json writes both in one file"
+		}
+		run.Warnings = append(run.Warnings, model.Warning{Kind: unusedTable, File: table.Name, Text: cause})
+		return
+	}
+	run.Warnings = append(run.Warnings, table.Warnings...)
+	for _, aggregate := range table.Aggregates {
+		for _, measure := range table.Measures {
+			if table.Declare(measure) == aggregate.Metric {
+				aggregate.Metric = run.Declare(measure)
+				break
+			}
+		}
+		aggregate.Graph = run.Aggregates[0].Graph
+		run.Aggregates = append(run.Aggregates, aggregate)
+	}
+}
