@@ -33,7 +33,7 @@ func split(line []byte, separator rune) []string {
 	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
 	cells, _ := reader.Read() // with lazy quotes, only an empty line fails
 	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
+		cells[i] = strings.Trim(cells[i], " \t\x00\u00a0")
 	}
 	return cells
 }
@@ -70,7 +70,10 @@ func cellAt(cells []string, column int) string {
 	return cells[column]
 }
 
-func isID(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
+// isID allows for the decimal that a data frame gives every number of a column with gaps.
+func isID(cell string) bool {
+	return cell != "" && strings.Trim(strings.TrimSuffix(cell, ".0"), "0123456789") == ""
+}
 
 func (t *table) take(r *reader, line []byte) (taken bool, err error) {
 	if t.started != nil {

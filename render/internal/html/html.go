@@ -35,7 +35,8 @@ var chapters = []struct {
 		stepsSection,
 	}},
 	{"kernels", "Kernels", "Which kernels cost the most?", sections{
-		tasksSection, countersSection,
+		tasksSection,
+		countersSection,
 	}},
 	{"data", "Data", "What is copied, and what is held?", sections{
 		copiesSection,

@@ -106,7 +106,7 @@ func rooflineCards(r *view.Report) (cards []*page.Card) {
 		cards = append(cards, (&page.Card{
 			ID: "roofline", Title: "Roofline", Wide: len(shares.Marks) == 0,
 			Note: "Under the slope a kernel is bound by DRAM, and under the flat roof by arithmetic. " + reading,
-		}).Show(roofline.content("without floating-point arithmetic or DRAM traffic")))
+		}).Show(roofline.content("with no floating-point arithmetic, no DRAM traffic, or no counters of them")))
 	}
 	card := &page.Card{
 		ID: "peak-shares", Title: "Compute against memory", Wide: !hasRoofline,

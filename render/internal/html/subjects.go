@@ -14,6 +14,7 @@ import (
 // subjectSources say what can be searched for and opened. A later one may add to an earlier one's subjects.
 var subjectSources = []func(*view.Report, *page.Subjects){
 	taskSubjects,
+	counterSubjects,
 	graphSubjects,
 	scopeSubjects,
 	bufferSubjects,

@@ -54,12 +54,12 @@ func Limits(revisions []*profile.Revision) *Table {
 	return t
 }
 
-// KernelAdvice has what the profiler's own rules say, for each kernel with the largest saving first.
-func KernelAdvice(revisions []*profile.Revision) *Table {
+// KernelAdvice has what the profiler's own rules say, up to most rows for each kernel, the largest saving first.
+func KernelAdvice(revisions []*profile.Revision, most int) *Table {
 	t := &Table{Columns: []Column{RevisionName(), Category("Task"), Name("Rule"), Number("Would save", model.Share), Name("Advice")}}
 	for _, revision := range revisions {
 		for _, k := range counters.Kernels(revision) {
-			for _, advice := range k.Advice {
+			for _, advice := range k.Advice[:min(len(k.Advice), most)] {
 				t.Add(revision.Label, KernelLabel(k), advice.Rule, Known(advice.Speedup), advice.Text)
 			}
 		}
@@ -128,9 +128,9 @@ func CounterChanges(c *compare.Comparison) (t *Table, others string) {
 	}
 	switch threshold := model.Share.Format(c.Threshold); {
 	case steady > 0 && len(changes) > 0:
-		others = fmt.Sprintf("No other kernel with counters changed by %s (%d).", threshold, steady)
+		others = fmt.Sprintf("No other kernel with counters changed by %s or more.", threshold)
 	case steady > 0:
-		others = fmt.Sprintf("No kernel with counters changed by %s (%d).", threshold, steady)
+		others = fmt.Sprintf("No kernel with counters changed by %s or more.", threshold)
 	case len(changes) == 0:
 		others = "No kernel has counters and a time on both sides."
 	}

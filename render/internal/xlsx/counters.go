@@ -14,7 +14,7 @@ func counterSheets(r *view.Report) []*sheet {
 		changes, others := view.CounterChanges(c)
 		sheets = append(sheets, &sheet{name: "Counter changes", table: changes, time: microseconds, notes: []string{"Of one launch. " + others}})
 	}
-	if advice := view.KernelAdvice(r.Shown); len(advice.Rows) > 0 {
+	if advice := view.KernelAdvice(r.Shown, r.SheetRows); len(advice.Rows) > 0 {
 		sheets = append(sheets, &sheet{name: "Kernel advice", table: advice})
 	}
 	all := view.AllCounters(r.Shown, r.SheetRows)

@@ -26,8 +26,8 @@ function compactNumber(value) {
  * @returns {string}
  */
 function formatFlops(gigaflops) {
-  const [divisor, prefix] = gigaflops >= 1000 ? [1000, "T"] : gigaflops >= 1 ? [1, "G"] : [0.001, "M"];
-  return `${compactNumber(gigaflops / divisor)} ${prefix}FLOP/s`;
+  const thousands = Math.min(2, Math.max(-2, Math.floor(Math.log10(gigaflops) / 3 + 1e-9)));
+  return `${compactNumber(gigaflops / 1000 ** thousands)} ${"kMGTP"[thousands + 2]}FLOP/s`;
 }
 
 /**
@@ -52,12 +52,12 @@ function rooflineAxes({ marks, roofs }) {
   const guides = roofs.map(({ peak, bandwidth }) => {
     const start = Math.max(across.min, up.min / bandwidth);
     const label = {
-      show: true, position: [0, -16], align: "right", color: "var(--muted)", fontSize: CHART_FONT_SIZE,
+      show: true, position: "top", color: "var(--muted)", fontSize: CHART_FONT_SIZE,
       formatter: () => `${formatFlops(peak)}, ${formatValue(bandwidth * 1e9, "bytes/s")}`,
     };
     return {
       type: "line", silent: true, symbolSize: 0, lineStyle: { color: "var(--muted)", width: 2 },
-      data: [[start, start * bandwidth], [peak / bandwidth, peak], { value: [across.max, peak], label }],
+      data: [[start, start * bandwidth], { value: [peak / bandwidth, peak], label }, [across.max, peak]],
     };
   });
   return { x, y, guides };
@@ -78,7 +78,7 @@ chartKinds.set("roofline", ({ data }, { width }) => {
   const { marks, logarithmic } = plot;
   const { x, y, guides } = logarithmic ? rooflineAxes(plot) : peakShareAxes();
   Object.assign(x, { nameLocation: "middle", nameGap: 32 });
-  Object.assign(y, { nameGap: 24 });
+  Object.assign(y, { nameGap: 24 }).nameTextStyle.align = "left";
   x.axisLabel.margin = y.axisLabel.margin = 16;
   /** How far along an axis a value lies, from 0 to 1. */
   const along = (/** @type {any} */ axis, /** @type {number} */ value) =>
@@ -91,8 +91,9 @@ chartKinds.set("roofline", ({ data }, { width }) => {
     symbolSize: Math.max(8, 28 * Math.sqrt((mark.ns ?? 0) / longest)),
     itemStyle: { color: mark.color, opacity: 0.75 },
     label: {
-      show: labelled.includes(mark), position: along(x, mark.x) > 0.6 ? "left" : "right", opacity: 1,
-      color: "var(--text)", fontSize: CHART_FONT_SIZE, formatter: () => fitText(mark.label.replace(/\(.*/, "") || mark.label, width / 3.5),
+      show: labelled.includes(mark), position: along(x, mark.x) < 0.1 ? "right" : along(y, mark.y) > 0.75 ? "bottom" : "top",
+      opacity: 1,
+      color: "var(--text)", fontSize: CHART_FONT_SIZE, formatter: () => fitText(mark.label.replace(/^void |(?<=.)[<(].*/g, ""), width / 3.5),
     },
   }));
   const moved = (/** @type {KernelMark} */ from, /** @type {KernelMark} */ to) =>
@@ -104,7 +105,7 @@ chartKinds.set("roofline", ({ data }, { width }) => {
     xAxis: x, yAxis: y, grid: { left: 8, right: 30, top: 42, bottom: 26, containLabel: true },
     series: [
       ...guides,
-      { type: "scatter", data: circles, z: 3, labelLayout: { hideOverlap: true } },
+      { type: "scatter", data: circles, z: 3, labelLayout: { moveOverlap: "shiftY", hideOverlap: true } },
       {
         type: "lines", coordinateSystem: "cartesian2d", data: arrows, silent: true, z: 4, symbol: ["none", "arrow"], symbolSize: 9,
         lineStyle: { color: "var(--text)", width: 1.2, opacity: 0.8 },
