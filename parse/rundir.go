@@ -26,6 +26,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	allowForLauncher(dir, &manifest)
 	parts, warnings, err := l.readListed(dir, manifest)
 	if err != nil {
 		return nil, err
@@ -38,7 +39,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnings = slices.Concat(warnings, unread, surplus)
+	warnings = slices.Concat(warnings, unread, surplus, slowedByBytecodes(dir, manifest))
 	runs, err := joinRuns(slices.Concat(wallTimeOf(dir, manifest), collected, parts), l.options.Step)
 	switch {
 	case err != nil:

@@ -68,15 +68,19 @@ func noteUnread(dir *rundir.Dir, tally logs.Tally) {
 
 // shortfall says how the program failed, if it did.
 func (r *run) shortfall() string {
+	var reasons []string
 	switch {
 	case r.interrupted:
 		return "the run was interrupted"
 	case r.exit.Signal != "":
-		return fmt.Sprintf("the program was ended by a signal (%s)", r.exit.Signal)
+		reasons = append(reasons, fmt.Sprintf("the program was ended by a signal (%s)", r.exit.Signal))
 	case r.exit.Status != 0:
-		return fmt.Sprintf("the program failed with exit status %d", r.exit.Status)
+		reasons = append(reasons, fmt.Sprintf("the program failed with exit status %d", r.exit.Status))
 	}
-	return ""
+	if failure := r.jvmFailure(); failure != "" {
+		reasons = append(reasons, failure)
+	}
+	return strings.Join(reasons, "; ")
 }
 
 func keptIncomplete(dir *rundir.Dir, reason string) string {
@@ -92,9 +96,15 @@ func (r *run) explain(reason, remedy string) string {
 	if r.job.Workload {
 		return strings.TrimSpace(lines[0] + "\n" + r.workloadMessage())
 	}
+	if report := r.crashReport(); report != "" {
+		lines = append(lines, "the JVM's report in "+r.dir.File(rundir.StdoutName)+":", indented(report))
+	}
 	for _, name := range []string{rundir.StderrName, rundir.StdoutName} {
+		if name == rundir.StdoutName && len(lines) > 1 {
+			break
+		}
 		if last := r.lastLines(name); last != "" {
-			lines = append(lines, "the end of "+r.dir.File(name)+":", "    "+strings.ReplaceAll(last, "\n", "\n    "))
+			lines = append(lines, "the end of "+r.dir.File(name)+":", indented(last))
 			break
 		}
 	}
@@ -114,18 +124,40 @@ func (r *run) workloadMessage() string {
 	return strings.ReplaceAll("\n"+r.lastLines(rundir.StderrName), "\n"+ownPrefix, "\n")[1:]
 }
 
-// lastLines gives the end of what the program printed, less the JVM's echo of our options.
+func indented(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }
+
+// crashReport gives what a JVM prints when it crashes, which is on standard output.
+func (r *run) crashReport() string {
+	const mostLines = 20
+	lines := r.printed(rundir.StdoutName)
+	at := slices.IndexFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, "# ") && strings.Contains(line, "the Java Runtime Environment")
+	})
+	if at < 0 {
+		return ""
+	}
+	report := slices.DeleteFunc(lines[at:], func(line string) bool { return line == "#" || !strings.HasPrefix(line, "#") })
+	return strings.Join(report[:min(len(report), mostLines)], "\n")
+}
+
 func (r *run) lastLines(name string) string {
-	const mostBytes, mostLines = 4096, 10
+	const mostLines, mostBytes = 10, 4096
+	lines := r.printed(name)
+	last := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	return last[max(0, len(last)-mostBytes):]
+}
+
+// printed gives the end of what the program printed, less empty lines and the JVM's echo of our options.
+func (r *run) printed(name string) []string {
+	const mostBytes = 64 << 10
 	file, err := os.Open(r.dir.File(name))
 	if err != nil {
-		return ""
+		return nil
 	}
 	defer func() { _ = file.Close() }()
 	_, _ = file.Seek(-mostBytes, io.SeekEnd) // a shorter file is read from its start
 	end, _ := io.ReadAll(file)
-	lines := slices.DeleteFunc(strings.Split(strings.NewReplacer("\r", "", "\t", "    ").Replace(string(end)), "\n"), func(line string) bool {
+	return slices.DeleteFunc(strings.Split(strings.NewReplacer("\r", "", "\t", "    ").Replace(string(end)), "\n"), func(line string) bool {
 		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "Picked up "+jvm.Variable)
 	})
-	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 }

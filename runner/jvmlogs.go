@@ -1,9 +1,13 @@
 package runner
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 
+	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/runner/internal/jvm"
 	"github.com/pulsereport/pulsereport/runner/internal/rundir"
 )
@@ -12,6 +16,9 @@ import (
 func (r *run) switchOnLogs(command *exec.Cmd, dir string) error {
 	profiled := r.dir.Manifest.Collect == ""
 	wanted := jvm.Logs{Profile: profiled, Bytecodes: r.Bytecodes && profiled, GC: r.GCLog, Flight: r.FlightRecording}
+	r.closers = append(r.closers, func() error {
+		return errors.Join(jvm.HideEchoes(r.dir.File(rundir.StdoutName)), jvm.HideEchoes(r.dir.File(rundir.StderrName)))
+	})
 	if wanted == (jvm.Logs{}) {
 		return nil
 	}
@@ -23,5 +30,19 @@ func (r *run) switchOnLogs(command *exec.Cmd, dir string) error {
 		r.dir.Note(notes...)
 		return err
 	})
+	if wanted.Flight {
+		return jvm.WriteSettings(dir)
+	}
 	return nil
 }
+
+// jvmFailure says how a JVM failed that TornadoVM's launcher may have started. Any other command's status is trusted.
+func (r *run) jvmFailure() string {
+	launched := r.dir.Manifest.Collect == "" || slices.ContainsFunc(r.job.Command, launcher.MatchString)
+	if r.job.Workload || !launched && r.exit.Status == 0 {
+		return ""
+	}
+	return store.JVMFailure(os.DirFS(r.dir.Path))
+}
+
+var launcher = regexp.MustCompile(`(?:^|[\s/\\])tornado(?:\.\w+)?(?:\s|$)`)

@@ -6,28 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/runner/internal/logs"
 	"github.com/pulsereport/pulsereport/runner/internal/rundir"
-)
-
-const (
-	// mostConnections bounds those that are read at once. Further ones wait their turn.
-	mostConnections = 32
-	// mostRecordBytes is far above a record of a thousand tasks.
-	mostRecordBytes = 16 << 20
-	// connectionPatience is how long a connection may stay silent.
-	connectionPatience = 10 * time.Second
-	// orderPatience is how long a record waits for the connection before it, which keeps one program's records in order.
-	orderPatience = 200 * time.Millisecond
-	// lastCall is how long records that are under way may take once the run is to end.
-	lastCall = time.Second
 )
 
 // A Listener receives TornadoVM's socket stream, one connection for each record, into a run directory.
@@ -53,6 +38,12 @@ type reception struct {
 	relay *logs.Relay
 	// received counts bytes, and oversized the connections that were closed for a record's size.
 	received, oversized atomic.Int64
+	// pending counts the bytes of the records that are under way.
+	pending atomic.Int64
+	// unfinished and evicted count the silent connections that were closed within a record, and for their places.
+	unfinished, evicted atomic.Int64
+	// cutShort is set if records were still arriving at the last call.
+	cutShort atomic.Bool
 	// lastArrival is in nanoseconds from the start.
 	lastArrival atomic.Int64
 }
@@ -109,82 +100,18 @@ func (r *reception) progress() Progress {
 	return Progress{Dir: r.dir.Path, Records: r.relay.Tally().Records, Elapsed: time.Since(r.dir.Manifest.Start)}
 }
 
-// serve accepts connections until the end, and for a moment after it, to take those that were waiting.
-func (r *reception) serve(ending context.Context, socket *net.TCPListener) error {
-	linger := func() { _ = socket.SetDeadline(time.Now().Add(orderPatience)) } // Accept reports a broken socket
-	defer context.AfterFunc(ending, linger)()
-	var closing time.Time
-	var readers sync.WaitGroup
-	defer readers.Wait()
-	places := make(chan struct{}, mostConnections)
-	previous := make(chan struct{})
-	close(previous)
-	for {
-		places <- struct{}{}
-		if ending.Err() != nil {
-			if closing = cmp.Or(closing, time.Now().Add(lastCall)); time.Now().Before(closing) {
-				linger()
-			}
-		}
-		connection, err := socket.Accept()
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		turn, next := previous, make(chan struct{})
-		previous = next
-		readers.Go(func() {
-			defer func() { _ = connection.Close(); <-places }()
-			<-turn
-			pass := sync.OnceFunc(func() { close(next) })
-			defer pass()
-			defer time.AfterFunc(orderPatience, pass).Stop()
-			defer context.AfterFunc(ending, func() { time.AfterFunc(lastCall, func() { _ = connection.Close() }) })()
-			r.read(connection)
-		})
-	}
-}
-
-// read takes a connection to its end. A fault ends only that connection, and what it left unfinished is kept as unread.
-func (r *reception) read(connection net.Conn) {
-	var splitter logs.Splitter
-	buffer := make([]byte, 16<<10)
-	for err := error(nil); err == nil; {
-		var n int
-		_ = connection.SetReadDeadline(time.Now().Add(connectionPatience)) // Read reports a broken connection
-		n, err = connection.Read(buffer)
-		arrival := time.Now()
-		if n > 0 {
-			r.lastArrival.Store(int64(arrival.Sub(r.dir.Manifest.Start)))
-		}
-		if n > 0 && r.received.Add(int64(n)) > r.MaxBytes {
-			splitter = logs.Splitter{}
-			continue
-		}
-		pieces := splitter.Split(buffer[:n])
-		if err != nil {
-			pieces = append(pieces, splitter.Rest()...)
-		}
-		if len(pieces) > 0 {
-			r.relay.Add(pieces, arrival)
-		}
-		if splitter.Pending() > mostRecordBytes {
-			r.oversized.Add(1)
-			return
-		}
-	}
-}
-
 func (r *reception) conclude(fault error) error {
 	tally := r.relay.Tally()
-	if r.received.Load() == 0 && fault == nil {
+	if r.received.Load() == 0 && fault == nil && !r.cutShort.Load() {
 		return errors.Join(RunFault{errors.New("nothing arrived, so no run was kept")}, r.dir.Discard())
 	}
 	if len(tally.Devices) > 0 {
 		r.dir.Manifest.Device = new(strings.Join(tally.Devices, ", "))
 	}
 	noteUnread(r.dir, tally)
+	if evicted := r.evicted.Load(); evicted > 0 {
+		r.dir.Note(fmt.Sprintf("Silent connections were closed to make room for others (%d); whatever they sent later is lost.", evicted))
+	}
 	var reason string
 	switch {
 	case fault != nil:
@@ -194,6 +121,10 @@ func (r *reception) conclude(fault error) error {
 			model.Bytes.Format(float64(r.received.Load())), model.Bytes.Format(float64(r.MaxBytes)))
 	case r.oversized.Load() > 0:
 		reason = fmt.Sprintf("records over the limit of %s were dropped (%d)", model.Bytes.Format(mostRecordBytes), r.oversized.Load())
+	case r.cutShort.Load():
+		reason = "records were still arriving when it ended"
+	case r.unfinished.Load() > 0:
+		reason = fmt.Sprintf("connections fell silent within a record, and were closed (%d)", r.unfinished.Load())
 	case tally.Records == 0:
 		reason = "what arrived holds no profiler record"
 	}

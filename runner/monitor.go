@@ -96,7 +96,7 @@ func (m *monitor) sample(last bool) {
 	case m.signals == nil:
 		return
 	case last:
-		m.program.Sample()
+		m.program.Finish()
 	default:
 		m.governor.Tick(m.program.Sample)
 	}

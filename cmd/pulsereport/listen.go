@@ -30,7 +30,7 @@ func listenCommand() *cli.Command {
 			&cli.DurationFlag{Name: "idle", Value: 10 * time.Minute, Usage: "end when nothing has arrived for this `DURATION`; 0 for never"},
 			&cli.Int64Flag{Name: "max-mib", Value: 4096, Usage: "keep at most `N` MiB, and drop what follows"},
 		},
-		Action: listen,
+		Action: outlastingItsReader(listen),
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pulsereport/pulsereport/model"
 )
@@ -99,4 +101,56 @@ func TestListenSaysThatAnAddressNeedsAPort(t *testing.T) {
 	for _, address := range []string{"localhost", "127.0.0.1", "127.0.0.1:", "99999"} {
 		invoke(t, "", "listen", "-out", t.TempDir(), "-idle", "10ms", "-addr", address).wantStatus(statusUnusable, "give PORT or HOST:PORT")
 	}
+}
+
+// holdOpen opens connections that send a text and then nothing, until the test ends.
+func holdOpen(t *testing.T, address string, count int, text string) (connections []net.Conn) {
+	t.Helper()
+	for range count {
+		connection, err := net.Dial("tcp", address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = connection.Close() })
+		if _, err := connection.Write([]byte(text)); err != nil {
+			t.Fatal(err)
+		}
+		connections = append(connections, connection)
+	}
+	return connections
+}
+
+func TestListenLosesNoRecordToIdleConnections(t *testing.T) {
+	for name, test := range map[string]struct {
+		idle    int
+		text    string
+		status  int
+		message string
+	}{
+		"idle":                      {40, "", statusOK, ""},
+		"more than it has room for": {600, "", statusOK, ""},
+		"silent within a record":    {40, "{\n", statusFailed, "fell silent within a record, and were closed (40)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			address, stop := startListening(t)
+			holdOpen(t, address, test.idle, test.text)
+			var want []string
+			for i := range 50 {
+				want = append(want, fmt.Sprint("g", i))
+				sendTo(t, address, execution(want[i], 1000, []kernel{{"k", 10}}))
+			}
+			o := stop().wantStatus(test.status, test.message)
+			if got := loadRecordedRun(t, o.dir).Graphs; !slices.Equal(got, want) {
+				t.Errorf("the records are %v", got)
+			}
+		})
+	}
+}
+
+func TestListenWaitsForAConnectionThatSendsLate(t *testing.T) {
+	address, stop := startListening(t)
+	late := holdOpen(t, address, 1, "")[0]
+	time.Sleep(1500 * time.Millisecond)
+	_, _ = late.Write([]byte(execution("g", 1000, []kernel{{"k", 10}})))
+	stop().wantStatus(statusOK, "records: 1")
 }

@@ -35,7 +35,7 @@ func runCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "label", KeepSpace: true, Usage: "record into the subdirectory `NAME`; give one for each command or variant"},
 			&cli.BoolFlag{Name: "report", DisableDefaultText: true, Usage: "then build the report, into the subdirectory report"},
 		}, recordingFlags(), workloadFlags()),
-		Action: recordRuns,
+		Action: outlastingItsReader(recordRuns),
 	}
 }
 

@@ -101,6 +101,7 @@ func placeSignals(run *profile.Run, offsets []Offset) *Run {
 		p.settle(frame.extent)
 	}
 	r.joinFiles()
+	r.poolJVMs()
 	return r
 }
 
@@ -225,7 +226,8 @@ func (p *Placement) applyOffsets(offsets []Offset, alone bool) {
 
 // settle moves the tracks. Events are rare, so a log of them may well lie just beside the run's steps.
 func (p *Placement) settle(run window) {
-	slack := 0.0
+	// The samples of a very short run may all have been rounded to just before it.
+	slack := float64(time.Microsecond)
 	if p.Method == byUptime || p.Method == byWallTime && slices.ContainsFunc(p.tracks, func(t *Track) bool { return t.Kind == model.Event }) {
 		slack = max(run.length(), float64(time.Minute))
 	}

@@ -42,10 +42,15 @@ func findTrack(tracks []*Track, key Key) *Track {
 	return nil
 }
 
-func (r *Run) drop(track *Track) {
+func (r *Run) remove(track *Track) {
 	p, is := track.Placement, func(t *Track) bool { return t == track }
 	r.Tracks, p.tracks = slices.DeleteFunc(r.Tracks, is), slices.DeleteFunc(p.tracks, is)
-	if !slices.Contains(p.Repeats, track.Name) {
+}
+
+// drop removes a track that another file repeats.
+func (r *Run) drop(track *Track) {
+	r.remove(track)
+	if p := track.Placement; !slices.Contains(p.Repeats, track.Name) {
 		p.Repeats = append(p.Repeats, track.Name)
 	}
 }

@@ -10,22 +10,28 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/runner/internal/logs"
 )
 
 // Gather gives the logs of an ended program their usual names, and says which are missing.
 // Stdout is the file that holds what the program printed.
 func Gather(dir, stdout string, wanted Logs) (notes []string, err error) {
+	for _, name := range append(store.LauncherLogs(os.DirFS(dir)), settingsName) {
+		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+			return nil, err
+		}
+	}
 	gcLogs, gcErr := promoteLargest(dir, "gc-*.log", "gc.log")
 	for _, path := range gcLogs[min(1, len(gcLogs)):] {
-		// A launcher starts JVMs only to ask for their version.
+		// Beside another log, one without pauses tells nothing.
 		if !contains(path, "Pause") {
 			gcErr = errors.Join(gcErr, os.Remove(path))
 		}
 	}
 	recordings, flightErr := promoteLargest(dir, "*.jfr", "recording.jfr")
 	if wanted.Flight && len(recordings) == 0 {
-		notes = append(notes, "There is no flight recording: no JVM ran, or it was killed.")
+		notes = append(notes, "There is no flight recording: no JVM ran, or it crashed or was killed.")
 	}
 	if !wanted.Bytecodes {
 		return notes, errors.Join(gcErr, flightErr)
@@ -51,7 +57,8 @@ func promoteLargest(dir, pattern, name string) (paths []string, err error) {
 	sizes := map[string]int64{}
 	for _, found := range names {
 		path := filepath.Join(dir, found)
-		if info, err := os.Stat(path); err == nil {
+		// A JVM that dies while it writes may leave an empty file.
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 			paths, sizes[path] = append(paths, path), info.Size()
 		}
 	}

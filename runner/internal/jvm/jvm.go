@@ -42,7 +42,8 @@ func Options(existing, dir string, logs Logs) (options string, notes []string) {
 	}
 	if logs.Flight {
 		// Given a directory, each JVM names its recording itself.
-		added = append(added, "-XX:StartFlightRecording=settings=profile,dumponexit=true,filename="+subOption(dir))
+		added = append(added, fmt.Sprintf("-XX:StartFlightRecording=settings=profile,settings=%s,dumponexit=true,filename=%s",
+			subOption(filepath.Join(dir, settingsName)), subOption(dir)))
 	}
 	for i := range added {
 		added[i] = quote(added[i])

@@ -22,6 +22,12 @@ type Splitter struct {
 // Pending is the size of the piece that has not ended yet.
 func (s *Splitter) Pending() int { return len(s.pending) }
 
+// Unfinished reports whether the input would end within a piece, if it ended here.
+func (s *Splitter) Unfinished() bool {
+	rest := bytes.TrimRight(s.pending, " \r\n")
+	return len(rest) > 0 && !bytes.HasSuffix(rest, []byte("\n}")) && !json.Valid(rest)
+}
+
 // Split gives the pieces that the data completes. Each is a record, or text that stood between records.
 func (s *Splitter) Split(data []byte) (pieces [][]byte) {
 	s.pending = append(s.pending, data...)

@@ -134,6 +134,12 @@ func (p *Program) Sample() {
 	p.hardware.sample(now, len(p.processes) == 0)
 }
 
+// Finish takes the last sample, and writes the rows that still wait for their threads' names.
+func (p *Program) Finish() {
+	p.Sample()
+	p.threads.release(time.Now())
+}
+
 func (p *Program) record(at time.Time, sum totals) {
 	for i, c := range p.counters {
 		if c != nil {

@@ -37,6 +37,7 @@ func sampleScript(t *testing.T, adjust func(*Program, *Writer)) (map[string][]fl
 	if err := <-ended; err != nil {
 		t.Fatal(err)
 	}
+	program.Finish()
 	return c.values(t), command.ProcessState.SysUsage().(*syscall.Rusage)
 }
 

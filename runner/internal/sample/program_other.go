@@ -18,6 +18,9 @@ func (*Program) Follow(int, time.Time) {}
 // Sample does nothing.
 func (*Program) Sample() {}
 
+// Finish does nothing.
+func (*Program) Finish() {}
+
 // IDs knows of no process.
 func (*Program) IDs() []int { return nil }
 

@@ -1,8 +1,6 @@
 package sample
 
 import (
-	"bytes"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -33,7 +31,7 @@ type thread struct {
 	lastRan int
 	// readAt is when it was last read, and loggedAt when its signal got its last row.
 	readAt, loggedAt time.Time
-	signal           *series
+	signal           *threadSignal
 }
 
 func (t *thread) close() {
@@ -61,6 +59,7 @@ type threadLog struct {
 	scheduled        bool
 	names            map[string]int
 	named            int
+	unnamed          []*threadSignal
 	waiting, slices  float64
 	waited, switched *counter
 	previous         time.Time
@@ -81,6 +80,7 @@ func (l *threadLog) record(at time.Time) {
 		l.switched.reach(at, l.slices)
 	}
 	l.previous = at
+	l.release(at.Add(-namingTime))
 }
 
 // read reads a process's threads, and gives the children of those that ran.
@@ -172,31 +172,14 @@ func (l *threadLog) log(r *reader, p *process, t *thread, now time.Time, used fl
 	if p.explainedAt.After(since) {
 		since = p.explainedAt
 	}
-	switch {
-	case t.signal == nil && l.named == mostNamedThreads:
-		return
+	switch starts := l.checkName(r, p, t, now); {
 	case t.signal == nil:
-		signal := l.writer.series(model.Signal{Name: cpuSignal, Layer: model.OperatingSystem, Thread: l.name(r, p, t), Unit: model.Nanoseconds, Kind: model.Delta})
-		t.signal = &signal
+		return
+	case starts:
 		t.signal.add(since, model.Missing())
 	case t.loggedAt != since:
 		t.signal.add(since, 0)
 	}
 	t.signal.add(now, used)
 	t.loggedAt = now
-}
-
-// name numbers threads of the same name rather than giving their ids, so that runs compare.
-func (l *threadLog) name(r *reader, p *process, t *thread) string {
-	comm := openFile(taskPath(p.id, t.id, "comm"))
-	defer comm.close()
-	name := string(bytes.TrimSpace(r.text(comm)))
-	if name == "" {
-		name = "unnamed"
-	}
-	l.named++
-	if l.names[name]++; l.names[name] > 1 {
-		return fmt.Sprintf("%s (%d)", name, l.names[name])
-	}
-	return name
 }
