@@ -1,5 +1,5 @@
 // Kernels under their roofline, or by their shares of the peaks of memory and compute.
-import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis } from "../chart.js";
+import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis, textWidth } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
 
@@ -72,7 +72,31 @@ function peakShareAxes() {
   return { x, y, guides: [{ type: "scatter", data: [], markArea }] };
 }
 
-chartKinds.set("roofline", ({ data }, { width }) => {
+/**
+ * Puts each label on the first side of its circle where it covers no circle and no earlier label.
+ * @param {{ left: number, top: number, size: number, text: string }[]} circles in pixels, the most important first
+ * @param {number} width of the plot
+ * @returns {(string | undefined)[]} the sides, with none for a label that has no room
+ */
+function placeKernelLabels(circles, width) {
+  const taken = circles.map(({ left, top, size }) => [left, top, size, size]);
+  return circles.map(({ left, top, size, text }) => {
+    const [wide, high] = [textWidth(text), CHART_FONT_SIZE];
+    const [across, up] = [(size + wide) / 2 + 5, (size + high) / 2 + 5];
+    const sides = { right: [across, 0], bottom: [0, up], top: [0, -up], left: [-across, 0] };
+    for (const [side, [dx, dy]] of Object.entries(sides)) {
+      const [x, y] = [left + dx, top + dy];
+      const free = taken.every(([x2, y2, w, h]) => Math.abs(x - x2) >= (wide + w) / 2 || Math.abs(y - y2) >= (high + h) / 2);
+      if (text && free && x >= wide / 2 && x + wide / 2 <= width + 24) {
+        taken.push([x, y, wide, high]);
+        return side;
+      }
+    }
+    return undefined;
+  });
+}
+
+chartKinds.set("roofline", ({ data, height = 0 }, { width }) => {
   /** @type {KernelPlot} */
   const plot = data;
   const { marks, logarithmic } = plot;
@@ -86,14 +110,19 @@ chartKinds.set("roofline", ({ data }, { width }) => {
   const longest = Math.max(1, ...marks.map((mark) => mark.ns ?? 0));
   const followed = new Set(marks.map((mark) => mark.from));
   const labelled = marks.filter((_, i) => !followed.has(i)).sort((a, b) => (b.ns ?? 0) - (a.ns ?? 0)).slice(0, LABELLED_KERNELS);
-  const circles = marks.map((mark) => ({
-    value: [mark.x, mark.y],
-    symbolSize: Math.max(8, 28 * Math.sqrt((mark.ns ?? 0) / longest)),
-    itemStyle: { color: mark.color, opacity: 0.75 },
+  // The axes and their names take about this much.
+  const [plotWidth, plotHeight] = [width - (logarithmic ? 130 : 90), height - 100];
+  const placed = marks.map((mark) => ({
+    left: along(x, mark.x) * plotWidth, top: (1 - along(y, mark.y)) * plotHeight,
+    size: Math.max(8, 28 * Math.sqrt((mark.ns ?? 0) / longest)),
+    text: labelled.includes(mark) ? fitText(mark.label.replace(/^void |(?<=.)[<(].*/g, ""), width / 3.5) : "",
+  }));
+  const sides = placeKernelLabels(placed, plotWidth);
+  const circles = marks.map((mark, i) => ({
+    value: [mark.x, mark.y], symbolSize: placed[i].size, itemStyle: { color: mark.color, opacity: 0.75 },
     label: {
-      show: labelled.includes(mark), position: along(x, mark.x) < 0.1 ? "right" : along(y, mark.y) > 0.75 ? "bottom" : "top",
-      opacity: 1,
-      color: "var(--text)", fontSize: CHART_FONT_SIZE, formatter: () => fitText(mark.label.replace(/^void |(?<=.)[<(].*/g, ""), width / 3.5),
+      show: sides[i] !== undefined, position: sides[i], opacity: 1, color: "var(--text)", fontSize: CHART_FONT_SIZE,
+      formatter: () => placed[i].text,
     },
   }));
   const moved = (/** @type {KernelMark} */ from, /** @type {KernelMark} */ to) =>
@@ -105,7 +134,7 @@ chartKinds.set("roofline", ({ data }, { width }) => {
     xAxis: x, yAxis: y, grid: { left: 8, right: 30, top: 42, bottom: 26, containLabel: true },
     series: [
       ...guides,
-      { type: "scatter", data: circles, z: 3, labelLayout: { moveOverlap: "shiftY", hideOverlap: true } },
+      { type: "scatter", data: circles, z: 3 },
       {
         type: "lines", coordinateSystem: "cartesian2d", data: arrows, silent: true, z: 4, symbol: ["none", "arrow"], symbolSize: 9,
         lineStyle: { color: "var(--text)", width: 1.2, opacity: 0.8 },
