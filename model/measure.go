@@ -23,10 +23,12 @@ type Direction uint8
 const (
 	LowerIsBetter Direction = iota
 	HigherIsBetter
+	// NoDirection is for a figure whose meaning is not known. It is shown, and never judged.
+	NoDirection
 )
 
 // String gives the word that summary.json uses.
-func (d Direction) String() string { return [...]string{"lower", "higher"}[d] }
+func (d Direction) String() string { return [...]string{"lower", "higher", "unknown"}[d] }
 
 // A Combination is the rule by which several readings of a measure give one value, over launches, tasks or graphs.
 type Combination uint8

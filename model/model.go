@@ -48,6 +48,8 @@ type Run struct {
 	Bytecodes  *BytecodeLog
 	Signals    []Signal
 	HotMethods []HotMethod
+	// Benchmarks are the results of a harness.
+	Benchmarks []Benchmark
 	// CallTrees has one for each file of sampled stacks.
 	CallTrees []CallTree
 	// Recording is nil unless the run came from a run directory.

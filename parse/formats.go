@@ -47,6 +47,7 @@ var formats = []struct {
 	{plain(gclog.Matches, readTornadoLog), true},
 	{plain(ncu.Matches, ncu.Read), false},
 	{stepped(rocprofjson.Matches, rocprofjson.Read), false},
+	{benchmarkResults, false},
 	{stepped(chrometrace.Matches, chrometrace.Read), false},
 	{plain(nvsmi.IsDmon, nvsmi.ReadDmon), false},
 	{steppedTable(nsys.Find, nsys.Read), false},

@@ -14,12 +14,12 @@ import (
 
 // holdsData reports whether anything in a run was measured.
 func holdsData(run *model.Run) bool {
-	return len(run.Aggregates)+len(run.Signals)+len(run.HotMethods) > 0 || run.Bytecodes != nil || run.Digest != nil ||
+	return len(run.Aggregates)+len(run.Benchmarks)+len(run.Signals)+len(run.HotMethods) > 0 || run.Bytecodes != nil || run.Digest != nil ||
 		slices.ContainsFunc(run.Records, func(r model.Record) bool { return len(r.Values) > 0 })
 }
 
 // joinRuns makes a run of each profile or job, and joins the other files to them. With no
-// profile, each bytecode log is a run; with neither, the files form one run.
+// profile, each file of benchmarks or else each bytecode log is a run; with none of these, the files form one run.
 func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
 	parts = joinExports(gclog.JoinRotated(parts))
 	parts, err := joinRanks(joinCounters(parts, nil), step)
@@ -27,6 +27,9 @@ func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
 		return nil, err
 	}
 	startsRun := (*model.Run).HasProfile
+	if !slices.ContainsFunc(parts, startsRun) {
+		startsRun = hasBenchmarks
+	}
 	if !slices.ContainsFunc(parts, startsRun) {
 		startsRun = func(part *model.Run) bool { return part.Bytecodes != nil }
 	}
@@ -53,6 +56,7 @@ func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
 		owner.Signals = append(owner.Signals, companion.Signals...)
 		owner.HotMethods = append(owner.HotMethods, companion.HotMethods...)
 		owner.CallTrees = append(owner.CallTrees, companion.CallTrees...)
+		joinBenchmarks(owner, companion)
 		owner.Inputs = append(owner.Inputs, companion.Inputs...)
 		owner.Warnings = append(owner.Warnings, companion.Warnings...)
 	}

@@ -40,7 +40,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 		return nil, err
 	}
 	warnings = slices.Concat(warnings, unread, surplus, slowedByBytecodes(dir, manifest))
-	runs, err := joinRuns(slices.Concat(wallTimeOf(dir, manifest), collected, parts), l.options.Step)
+	runs, err := joinRuns(slices.Concat(wallTimeOf(dir, manifest), oneSuite(collected), parts), l.options.Step)
 	switch {
 	case err != nil:
 		return nil, err

@@ -65,7 +65,9 @@ func (l *loader) readPrinted(dir string, manifest store.Manifest, written []*mod
 			continue
 		}
 		for _, part := range found.runs() {
-			repeats := slices.ContainsFunc(written, func(file *model.Run) bool { return file.Source == part.Source && holdsResults(file) })
+			repeats := slices.ContainsFunc(written, func(file *model.Run) bool {
+				return file.Source == part.Source && harnessOf(file) == harnessOf(part) && holdsResults(file)
+			})
 			if holdsResults(part) && !repeats {
 				parts = append(parts, part)
 			}

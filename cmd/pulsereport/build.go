@@ -93,7 +93,7 @@ func showWarnings(c *cli.Context, warnings []model.Warning) {
 // withoutRecords labels the revisions that came from summary.json, or from logs other than profiles.
 func withoutRecords(revisions []*model.Revision) (labels []string) {
 	for _, revision := range revisions {
-		if !slices.ContainsFunc(revision.Runs, func(run *model.Run) bool { return run.HasProfile() && run.Digest == nil }) {
+		if !slices.ContainsFunc(revision.Runs, func(run *model.Run) bool { return run.HasProfile() && run.Digest == nil || len(run.Benchmarks) > 0 }) {
 			labels = append(labels, revision.Label)
 		}
 	}

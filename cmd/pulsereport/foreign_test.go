@@ -3,7 +3,6 @@ package main
 import (
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,8 +52,6 @@ func TestSummaryOfKernelsSaysThatItHoldsOnlyAggregates(t *testing.T) {
 func TestPublicFilesOfOtherToolsAreReadOrRefusedWithTheirCause(t *testing.T) {
 	causes := map[string]string{"query-noheader.csv": "no header"}
 	files, _ := filepath.Glob(shared(t, "public/*/*"))
-	// Benchmark results and counters are not read.
-	files = slices.DeleteFunc(files, regexp.MustCompile(`/benchmarks/`).MatchString)
 	if files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "tornado-") }); len(files) == 0 {
 		t.Fatal("there are no files")
 	}

@@ -54,7 +54,7 @@ func readSettings(c *cli.Context) (*settings, error) {
 	}
 	var faults [9]error
 	s.formats, faults[0] = chosenFormats(c.String("format"))
-	s.analysing.Comparing.Threshold, faults[1] = parseThreshold(c.String("threshold"))
+	faults[1] = readThresholds(c, &s.analysing.Comparing)
 	s.analysing.Comparing.Renames, faults[2] = parseEach(c, "match", compare.ParseRename)
 	s.analysing.Profiling.Include, faults[3] = parseEach(c, "include", profile.ParsePattern)
 	s.analysing.Profiling.Exclude, faults[4] = parseEach(c, "exclude", profile.ParsePattern)

@@ -20,6 +20,10 @@ const DefaultThreshold = 0.05
 type Options struct {
 	// Threshold is the smallest change that is a regression or an improvement, as a fraction.
 	Threshold float64
+	// Thresholds take its place for some benchmarks. The last that matches counts.
+	Thresholds []PatternThreshold
+	// TrustRepeats tests the repeats of a benchmark inside one process as if they were runs.
+	TrustRepeats bool
 	// Renames pair graphs and tasks whose names changed.
 	Renames []Rename
 	// Diagnoses let a comparison name its culprit. They may be nil.
@@ -30,7 +34,7 @@ type Options struct {
 type Comparison struct {
 	Base, New *profile.Revision
 	Threshold float64
-	// Verdict is that of the metric DecidedBy.
+	// Verdict is that of the metric DecidedBy, unless the benchmarks decide.
 	Verdict   Verdict
 	DecidedBy profile.Quantity
 	// Metrics is indexed by quantity. Only the [Judged] ones are tested.
@@ -46,6 +50,8 @@ type Comparison struct {
 	Regroupings, FamilyRegroupings []*Regrouping
 	// Culprit is nil where nothing changed, or no one place holds most of the change.
 	Culprit *Culprit
+	// Benchmarks is nil if neither side has any.
+	Benchmarks *Benchmarks
 	// GeoMean is the geometric mean of the matched tasks' ratios.
 	GeoMean  float64
 	Warnings []model.Warning
@@ -85,6 +91,9 @@ func Judged() []profile.Quantity {
 // With three or more revisions it also gives their history.
 func Revisions(revisions []*profile.Revision, baseline *profile.Revision, options Options) ([]*Comparison, *History, error) {
 	c := &comparer{Options: options, renamed: make([]bool, len(options.Renames))}
+	if err := c.checkThresholds(revisions); err != nil {
+		return nil, nil, err
+	}
 	var comparisons []*Comparison
 	for _, revision := range revisions {
 		if revision != baseline {
@@ -129,6 +138,7 @@ func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
 	}
 	c.judge(declared)
 	c.compareTasks(result)
+	c.compareBenchmarks(result)
 	return result
 }
 

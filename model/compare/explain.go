@@ -47,7 +47,9 @@ func (c *Change) Advice() string {
 }
 
 // Explanation says whether the change is real and what it comes from.
-func (c *Comparison) Explanation() string { return strings.TrimSpace(c.conclusion() + " " + c.cause()) }
+func (c *Comparison) Explanation() string {
+	return c.explainBenchmarks(strings.TrimSpace(c.conclusion() + " " + c.cause()))
+}
 
 // conclusion says in a sentence whether the change is real, and on what grounds.
 func (c *Comparison) conclusion() string {

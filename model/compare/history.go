@@ -18,6 +18,8 @@ type History struct {
 	Metrics, Tasks, Families []*Trend
 	// Declared has the other measures of the whole step. Their Quantity means nothing.
 	Declared []*Trend
+	// Benchmarks has the main figure of each benchmark.
+	Benchmarks []*Trend
 }
 
 // Measures lists the trends of the whole step, the built-in ones first.
@@ -29,6 +31,8 @@ type Trend struct {
 	Graph, Task string
 	Quantity    profile.Quantity
 	Measure     model.Measure
+	// Benchmark is the latest result of the benchmark that is followed, or nil.
+	Benchmark *profile.Benchmark
 	// Values are missing where a revision lacks the task or the metric.
 	Values       []float64
 	ChangePoints []ChangePoint
@@ -81,6 +85,7 @@ func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Com
 	for _, measure := range profile.DeclaredIn(revisions...) {
 		h.Declared = append(h.Declared, &Trend{Measure: measure, summaries: whole})
 	}
+	h.Benchmarks = c.benchmarkTrends(revisions, h.Successive)
 	lines := followTasks(revisions, h.Successive)
 	for _, line := range lines {
 		h.Tasks = append(h.Tasks, trendOf(line.graph, line.name, revisions, []*taskLine{line}))

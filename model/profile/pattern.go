@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -67,12 +68,13 @@ func checkPatterns(revisions []*Revision, options Options) error {
 		tasks = append(tasks, Tasks(revision.AllGraphs)...)
 	}
 	patterns := slices.Concat(options.Include, options.Exclude)
+	patterns = slices.DeleteFunc(patterns, func(p Pattern) bool { return p.MatchesBenchmark(revisions...) })
 	for _, group := range options.Groups {
 		patterns = append(patterns, group.Pattern)
 	}
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(tasks, func(task *Task) bool { return pattern.Matches(task.ID()) }) {
-			return fmt.Errorf("the pattern %q matches no task%s", pattern, PatternHint(tasks))
+			return fmt.Errorf("the pattern %q matches no task%s", pattern, cmp.Or(PatternHint(tasks), BenchmarkHint(revisions...)))
 		}
 	}
 	return nil

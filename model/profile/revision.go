@@ -41,6 +41,8 @@ type Revision struct {
 	StepRules []string
 	// Scopes are those of its traces, with the most kernel time first.
 	Scopes []*Scope
+	// Benchmarks are in the order in which they first ran.
+	Benchmarks []*Benchmark
 	// Graphs are in the order of their names.
 	Graphs []*Graph
 	// AllGraphs are like Graphs, with the tasks that Include and Exclude leave out.
@@ -117,6 +119,7 @@ func Analyse(revisions []*model.Revision, options Options) ([]*Revision, error) 
 		revision.AllGraphs = revision.Graphs
 	}
 	foldFamilies(results)
+	mergeBenchmarks(results)
 	return Select(results, options)
 }
 
@@ -134,6 +137,7 @@ func Select(revisions []*Revision, options Options) ([]*Revision, error) {
 		selected[i] = new(*whole)
 		selected[i].Warnings, selected[i].Groups = slices.Clip(whole.Warnings), nil
 		selected[i].selectTasks(options)
+		selected[i].selectBenchmarks(options)
 		selected[i].sumGroups(options.Groups)
 	}
 	foldFamilies(selected)

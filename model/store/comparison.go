@@ -20,6 +20,7 @@ type Comparison struct {
 	Attribution []Part `json:"attribution"`
 	// Counters has the tasks with hardware counters whose launches changed.
 	Counters []CounterChange `json:"counters,omitempty"`
+	ComparedBenchmarks
 	// Signals are those that both sides have. They are not tested.
 	Signals []SignalChange `json:"signals,omitempty"`
 }
@@ -62,10 +63,12 @@ type ChangePoint struct {
 	Revision string `json:"revision"`
 	Metric   string `json:"metric"`
 	// Graph and Task are null for a metric of the whole step.
-	Graph  *string `json:"graph"`
-	Task   *string `json:"task"`
-	Before Number  `json:"before"`
-	After  Number  `json:"after"`
+	Graph *string `json:"graph"`
+	Task  *string `json:"task"`
+	// Benchmark is present for the main figure of a benchmark.
+	Benchmark string `json:"benchmark,omitempty"`
+	Before    Number `json:"before"`
+	After     Number `json:"after"`
 	// Unconfirmed is set for a change that rests on the newest revision alone, or on a single run.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }

@@ -68,6 +68,7 @@ type Revision struct {
 	// Memory is null without a bytecode log.
 	Memory  *Memory  `json:"memory"`
 	Signals []Signal `json:"signals"`
+	RevisionBenchmarks
 	// Measures declares the keys of the figures that are not built in.
 	Measures []Measure `json:"measures"`
 	// CounterMeasures declares the keys of its tasks' counters that are the profiler's own.

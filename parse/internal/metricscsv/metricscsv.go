@@ -55,6 +55,7 @@ type partialRun struct {
 type partialRecord struct {
 	model.Record
 	aggregate       *model.Aggregate
+	benchmark       *partialBenchmark
 	rows, wantsRows int
 }
 
@@ -138,7 +139,8 @@ func (r *reader) addRow() (*partialRun, error) {
 	kinds := []model.RecordKind{model.Execution, model.Replay, model.Precompilation, model.Sync}
 	kind := slices.IndexFunc(kinds, func(k model.RecordKind) bool { return k.String() == r.word("kind") })
 	// A later release may have more kinds, but a row with none is a spreadsheet's sum or remark.
-	if kind < 0 && !isAggregate && (r.word("kind") == "" || !errors.Is(err, errNewVersion)) {
+	isBenchmark := isBenchmarkKind(r.word("kind"))
+	if kind < 0 && !isAggregate && !isBenchmark && (r.word("kind") == "" || !errors.Is(err, errNewVersion)) {
 		return nil, fmt.Errorf("%.40q is no kind of record", r.text("kind"))
 	}
 	if err != nil {
@@ -148,10 +150,17 @@ func (r *reader) addRow() (*partialRun, error) {
 	record := run.records[int(n.record)]
 	if record == nil {
 		record = &partialRecord{wantsRows: wholeOrZero(n.rows)}
-		record.Record = model.Record{Start: n.start, Line: wholeOrZero(n.line), Graph: run.Graph(r.text("graph")), Kind: kinds[max(kind, 0)]}
+		if !isBenchmark {
+			record.Record = model.Record{Start: n.start, Line: wholeOrZero(n.line), Graph: run.Graph(r.text("graph")), Kind: kinds[max(kind, 0)]}
+		}
 		run.records[int(n.record)] = record
 	}
-	record.rows++
+	if record.rows > 0 && isBenchmark != (record.benchmark != nil) {
+		return nil, errors.New("the row is of another kind than the rest of its record")
+	}
+	if record.rows++; isBenchmark {
+		return run, r.addBenchmarkRow(record, n.value)
+	}
 	if r.text("metric") == "" {
 		return run, nil
 	}
@@ -234,6 +243,8 @@ func (r *reader) finish(run *partialRun) {
 		switch record := run.records[number]; {
 		case record.wantsRows > 0 && record.rows != record.wantsRows:
 			r.notes.Warn(model.DamagedRecord, 0, "record %d of %s has %d rows instead of %d; it is left out", number, run.Run.Name, record.rows, record.wantsRows)
+		case record.benchmark != nil:
+			run.Run.Benchmarks = append(run.Run.Benchmarks, record.benchmark.finish())
 		case record.aggregate != nil:
 			run.Run.Aggregates = append(run.Run.Aggregates, *record.aggregate)
 		default:

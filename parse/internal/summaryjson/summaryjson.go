@@ -143,7 +143,9 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 		revision.Runs = append(revision.Runs, &run)
 	}
 	carry(stored, revision.Runs[0])
-	return revision, errors.Join(d.err, names.Err(1))
+	benchmarks, err := benchmarksOf(stored.RevisionBenchmarks)
+	revision.Runs[0].Benchmarks = benchmarks
+	return revision, errors.Join(d.err, err, names.Err(1))
 }
 
 func (d *dealer) deal(graph, task int32, figures store.Figures, launches int) {

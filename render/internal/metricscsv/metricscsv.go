@@ -31,6 +31,9 @@ func Write(w io.Writer, r *view.Report) error {
 			for i := range run.Data.Aggregates {
 				rows.writeAggregate(len(run.Data.Records)+i, run.Data.Aggregates[i])
 			}
+			for i := range run.Data.Benchmarks {
+				rows.writeBenchmark(len(run.Data.Records)+len(run.Data.Aggregates)+i, &run.Data.Benchmarks[i])
+			}
 		}
 	}
 	return out.Flush()

@@ -15,6 +15,7 @@ func comparisonsOf(r *view.Report) []store.Comparison {
 		comparison := comparisonOf(c)
 		comparison.Counters = counterChangesOf(c)
 		comparison.Signals = signalChangesOf(r, c)
+		addBenchmarkChanges(&comparison, c.Benchmarks)
 		return comparison
 	})
 }
@@ -64,11 +65,11 @@ func changePointsOf(r *view.Report) []store.ChangePoint {
 	if r.History == nil {
 		return points
 	}
-	for _, trend := range slices.Concat(r.History.Measures(), r.History.Tasks) {
+	for _, trend := range slices.Concat(r.History.Measures(), r.History.Tasks, r.History.Benchmarks) {
 		for _, point := range trend.ChangePoints {
 			points = append(points, store.ChangePoint{
 				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph), Task: orNull(trend.Task),
-				Before: number(point.Before), After: number(point.After),
+				Before: number(point.Before), After: number(point.After), Benchmark: benchmarkName(trend),
 			})
 		}
 	}

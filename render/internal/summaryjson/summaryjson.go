@@ -80,10 +80,11 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Graphs:  each(graphsOf(report, r), graphOf),
 		Commit:  orNull(r.Commit), Date: dateOf(r), CommitDepth: orNull(r.Depth), Modified: r.Modified, Filter: filterOf(r),
 		Warmup: r.Warmup, Step: orNull(r.Step),
-		Groups:   each(r.Groups, taskOf),
-		Memory:   cmp.Or(memoryOf(report, r), storedMemory(r)),
-		Signals:  append([]store.Signal{}, signalsOf(report, r)...),
-		Measures: each(r.Declared(), measureOf), CounterMeasures: counterMeasuresOf(r),
+		RevisionBenchmarks: benchmarksOf(r),
+		Groups:             each(r.Groups, taskOf),
+		Memory:             cmp.Or(memoryOf(report, r), storedMemory(r)),
+		Signals:            append([]store.Signal{}, signalsOf(report, r)...),
+		Measures:           each(r.Declared(), measureOf), CounterMeasures: counterMeasuresOf(r),
 		StepRule: orNull(strings.Join(r.StepRules, " or ")), Timelines: timelinesOf(r), Scopes: scopesOf(r),
 	}
 }

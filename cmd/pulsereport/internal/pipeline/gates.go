@@ -42,11 +42,11 @@ func runGates(results *render.Results, options Options) (gates []compare.Gate, e
 		gates = append(gates, subject.NoRegression())
 	}
 	for _, text := range options.Budgets {
-		budget, err := compare.ParseBudgetOf(text, profile.DeclaredIn(results.Revisions...))
+		gate, err := subject.Budget(text, profile.DeclaredIn(results.Revisions...))
 		if err != nil {
 			return nil, fmt.Errorf("-budget %s: %w", text, err)
 		}
-		gates = append(gates, subject.Within(budget))
+		gates = append(gates, gate)
 	}
 	return gates, nil
 }

@@ -1,0 +1,349 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/stats"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// A PatternThreshold is the smallest change that counts for the benchmarks that match a pattern.
+type PatternThreshold struct {
+	Pattern   profile.Pattern
+	Threshold float64
+}
+
+// The statuses that only benchmarks have.
+const (
+	// Broken benchmarks failed on either side, or have no main figure in one unit on both.
+	Broken Status = "failed"
+	// Skipped ones were passed over on purpose by their harness.
+	Skipped Status = "skipped"
+)
+
+// Benchmarks is the part of a comparison that is about benchmarks.
+type Benchmarks struct {
+	// Matched has the regressions first, then the improvements, and then the rest by their changes against their spreads.
+	Matched []*BenchmarkChange
+	// Apart has those that cannot be compared, the failed ones first.
+	Apart   []*BenchmarkChange
+	Verdict Verdict
+	// Decides is set if the comparison has its verdict from here.
+	Decides bool
+	// Slowdown is the geometric mean of the main figures' ratios, each turned so that above 1 is worse.
+	Slowdown float64
+	// TrustedRepeats is set if repeats inside a process were tested as if they were runs.
+	TrustedRepeats bool
+}
+
+// A BenchmarkChange is one benchmark on both sides.
+type BenchmarkChange struct {
+	Name string
+	// Base or New is nil on a side that lacks it.
+	Base, New *profile.Benchmark
+	Status    Status
+	// Note says why a benchmark stands apart.
+	Note string
+	// Measures has the main figure first, which alone decides. It is empty unless the benchmark is matched.
+	Measures  []*MeasureChange
+	Threshold float64
+	// Spreads is the size of the main figure's change, in standard deviations of the two sides together.
+	Spreads float64
+}
+
+// Hidden reports whether -include or -exclude leaves the benchmark out of the views.
+func (b *BenchmarkChange) Hidden() bool { return cmp.Or(b.New, b.Base).Hidden }
+
+// Lost reports whether the base measured the benchmark, and the new revision tried to but gives nothing to compare.
+func (b *BenchmarkChange) Lost() bool {
+	return b.Status == Broken && b.Base != nil && len(b.Base.Results) > 0
+}
+
+// Worsening is the change of the main figure as a factor, turned so that above 1 is worse.
+func (b *BenchmarkChange) Worsening() float64 {
+	main := b.Measures[0]
+	if main.Measure.Better == model.HigherIsBetter {
+		return main.Base / main.New
+	}
+	return main.New / main.Base
+}
+
+// Count gives the number of matched benchmarks with a verdict.
+func (b *Benchmarks) Count(verdict Verdict) (count int) {
+	for _, change := range b.Matched {
+		if change.Measures[0].Verdict == verdict {
+			count++
+		}
+	}
+	return count
+}
+
+// checkThresholds refuses a pattern that would silently do nothing.
+func (c *comparer) checkThresholds(revisions []*profile.Revision) error {
+	for _, t := range c.Thresholds {
+		if !t.Pattern.MatchesBenchmark(revisions...) {
+			return fmt.Errorf("-threshold: the pattern %q matches no benchmark%s", t.Pattern, profile.BenchmarkHint(revisions...))
+		}
+	}
+	return nil
+}
+
+// compareBenchmarks tests the main figures as one group, and the other measures as a second.
+func (c *comparer) compareBenchmarks(result *Comparison) {
+	if len(result.Base.Benchmarks)+len(result.New.Benchmarks) == 0 {
+		return
+	}
+	all := &Benchmarks{}
+	var main, secondary []*Change
+	var worsenings []float64
+	for _, change := range c.pairBenchmarks(result.Base.Benchmarks, result.New.Benchmarks) {
+		if change.classify(result); change.Status != Matched {
+			all.Apart = append(all.Apart, change)
+			continue
+		}
+		all.TrustedRepeats = c.measureBenchmark(change) || all.TrustedRepeats
+		all.Matched = append(all.Matched, change)
+		if worse := change.Worsening(); change.Measures[0].better != model.NoDirection && !math.IsInf(worse, 0) {
+			worsenings = append(worsenings, worse)
+		}
+		for i, m := range change.Measures {
+			switch {
+			case m.better == model.NoDirection:
+			case i == 0:
+				main = append(main, &m.Change)
+			default:
+				secondary = append(secondary, &m.Change)
+			}
+		}
+	}
+	c.judge(main)
+	c.judge(secondary)
+	for _, change := range all.Matched {
+		change.applyThreshold()
+	}
+	all.Slowdown = stats.GeoMean(worsenings)
+	all.order()
+	all.decide()
+	result.Benchmarks = all
+	result.Warnings = append(result.Warnings, all.caveats(result)...)
+	result.weighBenchmarks()
+}
+
+func (c *comparer) pairBenchmarks(base, changed []*profile.Benchmark) (changes []*BenchmarkChange) {
+	pairs, byName := newPairing[*profile.Benchmark](), map[string]*profile.Benchmark{}
+	for _, b := range changed {
+		byName[b.Name] = b
+	}
+	for i, rename := range c.Renames {
+		// Names hold "=" themselves, so any of them may be the one between old and new.
+		words := strings.Split(rename.Old+"="+rename.New, "=")
+		for cut := 1; cut < len(words); cut++ {
+			rename := Rename{strings.Join(words[:cut], "="), strings.Join(words[cut:], "=")}
+			for _, b := range base {
+				name, applies := rename.apply(b.Name)
+				if !applies && rename.Old == b.ID.Family {
+					name, applies = strings.Replace(b.Name, rename.Old, rename.New, 1), true
+				}
+				if applies && pairs.link(b, byName[name]) {
+					c.renamed[i] = true
+				}
+			}
+		}
+	}
+	pairs.linkBy(base, changed, false, func(b *profile.Benchmark) string { return b.Name })
+	for _, b := range changed {
+		changes = append(changes, &BenchmarkChange{Name: b.Name, Base: pairs.backward[b], New: b})
+	}
+	for _, b := range base {
+		if pairs.forward[b] == nil {
+			changes = append(changes, &BenchmarkChange{Name: b.Name, Base: b})
+		}
+	}
+	return changes
+}
+
+func (b *BenchmarkChange) classify(c *Comparison) {
+	for _, side := range []struct {
+		*profile.Benchmark
+		label string
+	}{{b.New, c.New.Label}, {b.Base, c.Base.Label}} {
+		if side.Benchmark != nil && len(side.Results) == 0 {
+			if b.Status, b.Note = Broken, "in "+side.label+": "+side.Failure; side.Skipped {
+				b.Status = Skipped
+			}
+			return
+		}
+	}
+	switch {
+	case b.Base == nil:
+		b.Status = Added
+	case b.New == nil:
+		b.Status = Removed
+	case b.Base.Results[0].Unit != b.New.Results[0].Unit || b.Base.Results[0].Name != b.New.Results[0].Name:
+		from, to := b.Base.Results[0], b.New.Results[0]
+		b.Status, b.Note = Broken, fmt.Sprintf("%s has %s in %q, and %s has %s in %q", c.Base.Label, from.Name, from.Unit, c.New.Label, to.Name, to.Unit)
+	default:
+		b.Status = Matched
+	}
+}
+
+// measureBenchmark estimates the changes, and reports whether repeats took the place of runs.
+func (c *comparer) measureBenchmark(b *BenchmarkChange) (trusted bool) {
+	b.Threshold = c.thresholdOf(b.Base, b.New)
+	for _, to := range b.New.Results {
+		from := b.Base.Result(to.Name)
+		if from == nil || from.Name != to.Name || from.Unit != to.Unit {
+			continue
+		}
+		base, changed := *from.Series, *to.Series
+		if c.TrustRepeats {
+			base, changed = from.Repeats(), to.Repeats()
+			trusted = trusted || len(base.RunValues) > len(from.RunValues) || len(changed.RunValues) > len(to.RunValues)
+		}
+		change := &MeasureChange{to.Measure, c.changeOf(base, changed, to.Better)}
+		if model.Measured(change.Ratio) {
+			// Harnesses and their users quote the ratio of the two figures, so that is what meets the threshold.
+			change.Ratio = change.New / change.Base
+			change.Low, change.High = change.Bounds()
+		}
+		b.Measures = append(b.Measures, change)
+	}
+	from, to := b.Base.Results[0], b.New.Results[0]
+	if b.Spreads = math.Abs(to.Steady-from.Steady) / math.Hypot(from.Spread*from.Steady, to.Spread*to.Steady); math.IsInf(b.Spreads, 0) {
+		b.Spreads = model.Missing()
+	}
+	return trusted
+}
+
+// applyThreshold gives the tested measures their verdicts at the benchmark's own threshold.
+func (b *BenchmarkChange) applyThreshold() {
+	for _, m := range b.Measures {
+		if m.Verdict == NotTested {
+			continue
+		}
+		if m.Verdict, m.RunsNeeded = m.verdict(b.Threshold), 0; m.Verdict == Inconclusive {
+			m.RunsNeeded = m.runsToSettle(b.Threshold)
+		}
+	}
+}
+
+func (b *Benchmarks) order() {
+	rank := map[Verdict]int{Regression: 0, Improvement: 1, NotTested: 2, Inconclusive: 3, Unchanged: 4}
+	size := func(c *BenchmarkChange) float64 { return math.Abs(math.Log(c.Worsening())) }
+	slices.SortStableFunc(b.Matched, func(x, y *BenchmarkChange) int {
+		verdict := x.Measures[0].Verdict
+		order := rank[verdict] - rank[y.Measures[0].Verdict]
+		if order == 0 && verdict == NotTested {
+			order = cmp.Compare(y.Spreads, x.Spreads)
+		}
+		return cmp.Or(order, cmp.Compare(size(y), size(x)))
+	})
+	statuses := []Status{Broken, Removed, Added, Skipped}
+	slices.SortStableFunc(b.Apart, func(x, y *BenchmarkChange) int {
+		return slices.Index(statuses, x.Status) - slices.Index(statuses, y.Status)
+	})
+}
+
+// decide lets no good news hide a benchmark that regressed, or that may have.
+func (b *Benchmarks) decide() {
+	switch {
+	case b.Count(Regression) > 0:
+		b.Verdict = Regression
+	case len(b.Matched) == 0 || b.Count(NotTested) > 0 || slices.ContainsFunc(b.Apart, (*BenchmarkChange).Lost):
+		b.Verdict = NotTested
+	case slices.ContainsFunc(b.Matched, (*BenchmarkChange).mayHaveRegressed):
+		b.Verdict = Inconclusive
+	case b.Count(Improvement) > 0:
+		b.Verdict = Improvement
+	case b.Count(Inconclusive) > 0:
+		b.Verdict = Inconclusive
+	default:
+		b.Verdict = Unchanged
+	}
+}
+
+func (b *BenchmarkChange) mayHaveRegressed() bool {
+	main := b.Measures[0]
+	if main.better == model.HigherIsBetter {
+		return main.Verdict == Inconclusive && !(main.Low >= 1-b.Threshold)
+	}
+	return main.Verdict == Inconclusive && !(main.High <= 1+b.Threshold)
+}
+
+// weighBenchmarks gives the comparison the graver of its two verdicts.
+func (c *Comparison) weighBenchmarks() {
+	gravity := []Verdict{Unchanged, Improvement, Inconclusive, NotTested, Regression}
+	b, timed := c.Benchmarks, c.Metrics[c.DecidedBy].Compared()
+	// Benchmarks that only one side ran do not keep the profiles from deciding.
+	judged := len(b.Matched) > 0 || slices.ContainsFunc(b.Apart, (*BenchmarkChange).Lost)
+	if b.Decides = !timed || judged && slices.Index(gravity, b.Verdict) > slices.Index(gravity, c.Verdict); b.Decides {
+		c.Verdict = b.Verdict
+	}
+}
+
+func (b *Benchmarks) caveats(c *Comparison) (warnings []model.Warning) {
+	if b.TrustedRepeats {
+		warnings = append(warnings, model.Warning{
+			Kind: "trusted-repeats",
+			Text: "-trust-repeats tests the repeats inside a process as if they were runs, so what differs between two processes by chance can pass for a change",
+		})
+	}
+	const mostListed = 6
+	var unlike []string
+	for _, change := range b.Matched {
+		for _, difference := range change.Base.UnlikeSettings(change.New) {
+			if len(unlike) < mostListed && !slices.Contains(unlike, difference) {
+				unlike = append(unlike, difference)
+			}
+		}
+	}
+	if slices.Sort(unlike); len(unlike) > 0 {
+		warnings = append(warnings, model.Warning{Kind: "different-settings", Text: fmt.Sprintf(
+			"the benchmarks of %s and %s ran with different settings: %s", c.Base.Label, c.New.Label, strings.Join(unlike, ", "))})
+	}
+	return warnings
+}
+
+// benchmarkTrends follows each main figure through the revisions and through renames.
+func (c *comparer) benchmarkTrends(revisions []*profile.Revision, successive []*Comparison) (trends []*Trend) {
+	byName := map[string]*Trend{}
+	for i, revision := range revisions {
+		if i > 0 && successive[i-1].Benchmarks != nil {
+			for _, change := range successive[i-1].Benchmarks.Matched {
+				if byName[change.Name] == nil {
+					byName[change.Name] = byName[change.Base.Name]
+				}
+			}
+		}
+		for _, b := range revision.Benchmarks {
+			if len(b.Results) == 0 {
+				continue
+			}
+			trend, main := byName[b.Name], b.Results[0].Measure
+			if trend == nil || trend.summaries[i] != nil || trend.Measure.Unit != main.Unit || trend.Measure.Name != main.Name {
+				trend = &Trend{summaries: make([]*profile.Summary, len(revisions))}
+				byName[b.Name], trends = trend, append(trends, trend)
+			}
+			trend.Benchmark, trend.Measure, trend.summaries[i] = b, main, &b.Summary
+		}
+	}
+	for _, trend := range trends {
+		trend.settle(c.thresholdOf(trend.Benchmark), len(trends))
+	}
+	return trends
+}
+
+// thresholdOf lets the last pattern that matches decide.
+func (c *comparer) thresholdOf(sides ...*profile.Benchmark) float64 {
+	for _, t := range slices.Backward(c.Thresholds) {
+		if slices.ContainsFunc(sides, func(b *profile.Benchmark) bool { return b.Matches(t.Pattern) }) {
+			return t.Threshold
+		}
+	}
+	return c.Threshold
+}

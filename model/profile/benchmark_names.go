@@ -1,0 +1,147 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// benchmarkNames knows which parts of their identities tell benchmarks apart.
+type benchmarkNames struct {
+	// settings holds, for each harness, those that vary within a revision.
+	settings map[string][]string
+	// namesakes holds, for each of the harnesses' own names, what differs among those that share it.
+	namesakes map[string]*namesakes
+}
+
+type namesakes struct {
+	first               *model.BenchmarkID
+	harnesses, packages bool
+	qualifiers          []string
+}
+
+func nameBenchmarks(revisions []*Revision) *benchmarkNames {
+	names := &benchmarkNames{map[string][]string{}, map[string]*namesakes{}}
+	for _, r := range revisions {
+		ofHarness := map[string][]*model.BenchmarkID{}
+		for _, run := range r.Runs {
+			for i := range run.Data.Benchmarks {
+				id := &run.Data.Benchmarks[i].BenchmarkID
+				ofHarness[id.Harness] = append(ofHarness[id.Harness], id)
+				names.meet(id)
+			}
+		}
+		for harness, ids := range ofHarness {
+			names.settings[harness] = tellingSettings(ids, names.settings[harness])
+		}
+	}
+	return names
+}
+
+func (n *benchmarkNames) meet(id *model.BenchmarkID) {
+	same := n.namesakes[id.Name]
+	if same == nil {
+		n.namesakes[id.Name] = &namesakes{first: id}
+		return
+	}
+	same.harnesses, same.packages = same.harnesses || id.Harness != same.first.Harness, same.packages || id.Package != same.first.Package
+	for _, p := range id.Parameters {
+		if p.Role == model.Qualifier && !slices.Contains(same.first.Parameters, p) {
+			same.qualifiers = union(same.qualifiers, p.Name)
+		}
+	}
+}
+
+// tellingSettings adds those that vary among the benchmarks in a way that the earlier ones do not: a model's
+// size goes with its file, and says nothing more. A setting that only some builds write tells nothing by its absence.
+func tellingSettings(ids []*model.BenchmarkID, telling []string) []string {
+	var candidates []string
+	for _, id := range ids {
+		for _, p := range id.Parameters {
+			if p.Role == model.Setting && len(candidates) < mostSettings && !slices.Contains(candidates, p.Name) {
+				candidates = append(candidates, p.Name)
+			}
+		}
+	}
+	for _, candidate := range candidates {
+		seen := map[string]string{}
+		if slices.ContainsFunc(ids, func(id *model.BenchmarkID) bool {
+			value, told := setting(id, candidate), spellSettings(id, telling)
+			seen[told] = cmp.Or(seen[told], value)
+			return value != "" && value != seen[told]
+		}) {
+			telling = append(telling, candidate)
+		}
+	}
+	return telling
+}
+
+// mostSettings is several times what any harness has, and bounds the search.
+const mostSettings = 200
+
+func setting(id *model.BenchmarkID, name string) string {
+	for _, p := range id.Parameters {
+		if p.Role == model.Setting && p.Name == name {
+			return p.Value
+		}
+	}
+	return ""
+}
+
+func spellSettings(id *model.BenchmarkID, names []string) (text string) {
+	for _, name := range names {
+		switch value := setting(id, name); {
+		case value == "" || name == model.ProcessorsSetting && value == "1":
+		case name == model.ProcessorsSetting:
+			text = "-" + value + text
+		default:
+			text += " " + name + "=" + value
+		}
+	}
+	return text
+}
+
+// of gives a benchmark that has its names and nothing else.
+func (n *benchmarkNames) of(id *model.BenchmarkID) Benchmark {
+	b, same := Benchmark{ID: *id, distinction: spellSettings(id, n.settings[id.Harness])}, n.namesakes[id.Name]
+	if same.packages {
+		b.prefix = id.Package
+	}
+	for _, p := range id.Parameters {
+		if p.Role == model.Qualifier && slices.Contains(same.qualifiers, p.Name) {
+			b.distinction += " " + p.Name + "=" + p.Value
+		}
+	}
+	if same.harnesses {
+		b.distinction += fmt.Sprintf(" (%s)", id.Harness)
+	}
+	b.Name = b.prefix + id.Name + b.distinction
+	return b
+}
+
+// Matches reports whether the pattern fits the benchmark's name: as it is shown, with or without its package,
+// its arguments and Go's "Benchmark". A pattern thus keeps working when a namesake is added.
+func (b *Benchmark) Matches(p Pattern) bool {
+	for _, name := range [...]string{b.ID.Name + b.distinction, b.ID.Name, b.ID.Family, b.ID.Name + "-" + setting(&b.ID, model.ProcessorsSetting)} {
+		if p.Matches(name) || p.Matches(b.ID.Package+name) || p.Matches(strings.TrimPrefix(name, "Benchmark")) {
+			return true
+		}
+	}
+	return false
+}
+
+// UnlikeSettings words the settings that both have with different values, but for the device, which is the revision's.
+func (b *Benchmark) UnlikeSettings(other *Benchmark) (differences []string) {
+	for _, p := range b.ID.Parameters {
+		if p.Role != model.Setting || p.Name == model.DeviceSetting || p.Name == "device_id" || p.Name == "model_path" {
+			continue
+		}
+		if value := setting(&other.ID, p.Name); value != "" && p.Value != "" && value != p.Value {
+			differences = append(differences, fmt.Sprintf("%s (%s → %s)", p.Name, p.Value, value))
+		}
+	}
+	return differences
+}

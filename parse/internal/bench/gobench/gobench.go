@@ -1,0 +1,194 @@
+// Package gobench reads the output of go test -bench, plain or with -json. The repeats of -count share one process;
+// output that was appended by another go test is another run.
+//
+// The lines are read here and not by x/perf's benchfmt, which passes over failures and over the results that a
+// benchmark's own output has torn from their names.
+package gobench
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/bench"
+	"github.com/pulsereport/pulsereport/parse/internal/text"
+)
+
+var (
+	marks = regexp.MustCompile(`(?m)^\s*Benchmark\S*\s+\d+\s+[\d.,]+\s+\S+/(?:op|s)\b|^goarch: \w+\s+pkg: |"Output": ?"goarch: `)
+	// benchmarkName is what the testing package takes for one: "Benchmarking" is none.
+	benchmarkName = regexp.MustCompile(`^Benchmark(?:$|\P{Ll})`)
+	processors    = regexp.MustCompile(`^(.+)-(\d+)$`)
+	outcome       = regexp.MustCompile(`--- (FAIL|SKIP): (Benchmark\S*)`)
+	// figuresAlone are those of a benchmark that printed something after its name.
+	figuresAlone = regexp.MustCompile(`^\s*\d+\s+[\d.]+ \S+/op\b`)
+)
+
+// Matches reports whether the source has results of Go's benchmarks, or the header that comes before them.
+func Matches(source *text.Source) bool {
+	return (bytes.Contains(source.Head(), []byte("Benchmark")) || bytes.Contains(source.Head(), []byte("goarch: "))) &&
+		marks.Match(source.Head())
+}
+
+type reader struct {
+	*bench.File
+	line   int
+	config map[string]string
+	// directions holds what lines such as "Unit hits/op better=higher" state.
+	directions map[string]model.Direction
+	// running names the benchmark that has started and has no figures yet.
+	running string
+	// procs is the processor count of the latest result, for the failures that are printed without one.
+	procs string
+}
+
+// Read gives a benchmark for each name in each package.
+func Read(source *text.Source) (*model.Run, error) {
+	r := &reader{File: bench.New(source, "Go"), config: map[string]string{}, directions: map[string]model.Direction{}, procs: "1"}
+	// unfinished holds, for each package of -json, the start of a line whose end is in a later event.
+	unfinished := map[string]string{}
+	source.StripStamps()
+	for source.Next() {
+		r.line = source.Number()
+		line := string(source.Line())
+		var event struct{ Action, Package, Output string }
+		if strings.HasPrefix(line, "{") && json.Unmarshal(source.Line(), &event) == nil && event.Action != "" {
+			if line = unfinished[event.Package] + event.Output; !strings.HasSuffix(line, "\n") && len(line) < 1<<16 {
+				unfinished[event.Package] = line
+				continue
+			}
+			delete(unfinished, event.Package)
+			r.config["pkg"] = cmp.Or(event.Package, r.config["pkg"])
+		}
+		if !r.take(strings.TrimSpace(line)) {
+			r.Skip("other output", r.line, r.line, source.Line())
+		}
+		if err := r.Err(); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", source.Name, r.line, err)
+		}
+	}
+	if err := source.Err(); err != nil {
+		return nil, err
+	}
+	return r.Finish("go test -bench"), nil
+}
+
+// take reports whether the line means anything.
+func (r *reader) take(line string) bool {
+	const mostFields = 4000
+	fields := strings.Fields(line[:min(len(line), 16*mostFields)])
+	if len(fields) == 0 {
+		return true
+	}
+	switch first, ended := fields[0], outcome.FindStringSubmatch(line); {
+	case ended != nil:
+		r.end(ended[2], ended[1] == "SKIP", "the benchmark reported "+ended[1])
+	case benchmarkName.MatchString(first):
+		return r.result(first, fields[1:])
+	case r.running != "" && figuresAlone.MatchString(line):
+		return r.result(r.running, fields)
+	case r.running != "" && (first == "panic:" || strings.HasPrefix(line, "fatal error:") || strings.HasPrefix(line, "signal: ")):
+		r.end(r.running, false, line)
+	case first == "PASS" || first == "FAIL" || first == "ok" && len(fields) == 3:
+		if first == "FAIL" && len(fields) > 1 {
+			r.Run.Warn("failed-benchmark", r.line, "the package %.80s failed, so benchmarks of it may be missing", fields[1])
+		}
+		r.running = ""
+		r.NextProcess()
+	case slices.Contains([]string{"pkg:", "goos:", "goarch:", "cpu:"}, first):
+		r.config[strings.TrimSuffix(first, ":")] = strings.Join(fields[1:], " ")
+	case first == "Unit" && slices.Contains(fields, "better=higher"):
+		r.directions[fields[1]] = model.HigherIsBetter
+	case first == "Unit" && slices.Contains(fields, "better=lower"):
+		r.directions[fields[1]] = model.LowerIsBetter
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *reader) end(name string, skipped bool, cause string) {
+	id := r.identify(name, r.procs)
+	if r.running = ""; skipped {
+		r.Omit(id, cause)
+	} else {
+		r.Fail(r.line, id, cause)
+	}
+}
+
+// identify takes procs for the processor count if the name ends in none.
+func (r *reader) identify(name, procs string) model.BenchmarkID {
+	if parts := processors.FindStringSubmatch(name); parts != nil {
+		name, procs = parts[1], parts[2]
+	}
+	id := bench.Path(name, "=")
+	if r.config["pkg"] != "" {
+		id.Package = r.config["pkg"] + "."
+	}
+	id.Parameters = append(id.Parameters, bench.Setting(model.ProcessorsSetting, procs))
+	for _, key := range [...]string{"goos", "goarch", "cpu"} {
+		if value := r.config[key]; value != "" {
+			id.Parameters = append(id.Parameters, bench.Setting(key, value))
+		}
+	}
+	return id
+}
+
+// result reads a count of iterations, then pairs of a value and a unit.
+func (r *reader) result(name string, fields []string) bool {
+	hasUnit := slices.ContainsFunc(fields, func(field string) bool { return strings.HasSuffix(field, "/op") })
+	if len(fields) == 0 || !isCount(fields[0]) && !hasUnit {
+		r.running = name
+		return len(fields) == 0
+	}
+	figures, err := r.figures(fields)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", text.Excerpt([]byte(name)), err)
+	} else {
+		id := r.identify(name, "1")
+		r.procs = id.Parameters[slices.IndexFunc(id.Parameters, func(p model.Parameter) bool { return p.Role == model.Setting })].Value
+		err = r.Add(r.line, id, figures...)
+	}
+	if r.running = ""; err != nil {
+		r.Run.Warn(model.DamagedRecord, r.line, "%v; the line is left out", err)
+		r.Skip("damaged results", r.line, r.line, []byte(name))
+		r.running = name
+	} else {
+		r.Recognise("benchmark results", r.line, r.line)
+	}
+	return true
+}
+
+func isCount(field string) bool {
+	_, err := strconv.ParseUint(field, 10, 64)
+	return err == nil
+}
+
+func (r *reader) figures(fields []string) (figures []bench.Figure, err error) {
+	if !isCount(fields[0]) || len(fields) < 3 || len(fields)%2 == 0 {
+		return nil, errors.New("a count of iterations, then pairs of a value and a unit, should follow")
+	}
+	for pair := range slices.Chunk(fields[1:], 2) {
+		value, err := strconv.ParseFloat(pair[0], 64)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not a number as Go writes them", pair[0])
+		}
+		unit := bench.UnitOf(pair[1])
+		if better, stated := r.directions[pair[1]]; stated {
+			unit = unit.Towards(better)
+		}
+		if figure := bench.Repeat(pair[1], unit, value); pair[1] == "ns/op" {
+			figures = slices.Insert(figures, 0, figure)
+		} else {
+			figures = append(figures, figure)
+		}
+	}
+	return figures, nil
+}
