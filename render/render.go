@@ -9,6 +9,7 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/html"
 	"github.com/pulsereport/pulsereport/render/internal/markdown"
 	"github.com/pulsereport/pulsereport/render/internal/metricscsv"
+	"github.com/pulsereport/pulsereport/render/internal/pprof"
 	"github.com/pulsereport/pulsereport/render/internal/summaryjson"
 	"github.com/pulsereport/pulsereport/render/internal/terminal"
 	"github.com/pulsereport/pulsereport/render/internal/view"
@@ -33,6 +34,9 @@ func New(results Results) *Report {
 	return &Report{view.NewReport(results)}
 }
 
+// Pprof is the format of flame graphs for `go tool pprof`. It is written only on request, so [Formats] leaves it out.
+const Pprof = "pprof"
+
 var formats = []struct {
 	name, file string
 	write      func(io.Writer, *view.Report) error
@@ -42,13 +46,16 @@ var formats = []struct {
 	{"md", "summary.md", markdown.Write},
 	{"json", "summary.json", summaryjson.Write},
 	{"csv", "metrics.csv", metricscsv.Write},
+	{Pprof, "flames.pprof", pprof.Write},
 }
 
-// Formats lists the names of the formats.
+// Formats lists the names of the formats that a report has by default.
 func Formats() []string {
-	names := make([]string, len(formats))
-	for i, format := range formats {
-		names[i] = format.name
+	var names []string
+	for _, format := range formats {
+		if format.name != Pprof {
+			names = append(names, format.name)
+		}
 	}
 	return names
 }
@@ -63,7 +70,7 @@ func FileName(format string) string {
 	return ""
 }
 
-// Write renders one of the [Formats].
+// Write renders one of the [Formats], or [Pprof].
 func (r *Report) Write(w io.Writer, format string) error {
 	for _, known := range formats {
 		if known.name == format {

@@ -9,6 +9,12 @@ import { formatTick } from "./format.js";
  */
 export const chartKinds = new Map();
 
+/**
+ * Kinds that draw without ECharts. They are given the chart itself, which they must not change.
+ * @type {Map<string, (chart: Chart, context: ChartContext) => {dispose: () => void}>}
+ */
+export const widgetKinds = new Map();
+
 export const CHART_FONT_SIZE = 12;
 
 /** @type {CanvasRenderingContext2D | null} */
@@ -66,6 +72,8 @@ export function styleAxis(axis, unit) {
  * @returns {any} the ECharts instance, which the caller disposes of
  */
 export function mountChart(chart, title, context) {
+  const widget = widgetKinds.get(chart.kind);
+  if (widget) return widget(chart, context);
   const kind = chartKinds.get(chart.kind);
   if (!kind) throw new Error(`no chart of kind ${chart.kind}`);
   const host = element("div", { class: "chart", role: "img", "aria-label": `Chart: ${title}` });

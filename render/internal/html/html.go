@@ -29,9 +29,11 @@ var chapters = []struct {
 	}},
 	{"time", "Time", "Where does the time go?", sections{
 		timeSection,
+		flameSection,
 		scopesSection,
 	}},
 	{"when", "Timeline", "What happens when?", sections{
+		traceSection,
 		stepsSection,
 	}},
 	{"kernels", "Kernels", "Which kernels cost the most?", sections{

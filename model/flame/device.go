@@ -1,0 +1,74 @@
+package flame
+
+import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// OfDevice has the nanoseconds of device work in a step, under the scopes that launched it. Like kernel time, it
+// is a sum over streams and devices. Without a trace, it has the tasks and copies of each graph.
+func OfDevice(revision *profile.Revision) Graph {
+	var b builder
+	runs := 0
+	for _, run := range revision.Runs {
+		if used := usedSteps(run, profile.Total); len(used) > 0 {
+			b.addLaunches(run, 1/float64(len(used)))
+			runs++
+		}
+	}
+	if runs == 0 {
+		return ofGraphs(revision)
+	}
+	return b.dividedBy(runs)
+}
+
+// usedSteps lists the steps of a trace that its figures rest on, and in which a quantity was measured.
+func usedSteps(run *profile.Run, q profile.Quantity) (used []int) {
+	if run.Timeline == nil || len(run.Steps) != len(run.Timeline.Trace.Steps) {
+		return nil
+	}
+	for i := range run.Steps {
+		if run.Steps[i].Used && model.Measured(run.Steps[i].Figures[q]) {
+			used = append(used, i)
+		}
+	}
+	return used
+}
+
+func (b *builder) addLaunches(run *profile.Run, weight float64) {
+	const unplaced = model.None - 1
+	t := run.Timeline
+	places := slices.Repeat([]int32{unplaced}, len(t.Frames))
+	var place func(frame int32) int32
+	place = func(frame int32) int32 {
+		if frame != model.None && places[frame] == unplaced {
+			places[frame] = b.child(place(t.Frames[frame].Parent), t.Frames[frame].Kind.String(), t.Frames[frame].Name)
+		}
+		return placed(places, frame)
+	}
+	for _, launch := range t.Launches {
+		if e := &t.Trace.Events[launch.Event]; e.Step != model.None && run.Steps[e.Step].Used {
+			b.add(b.child(place(launch.Frame), e.Kind.String(), t.Trace.NameOf(e)), weight*float64(e.Length))
+		}
+	}
+}
+
+// ofGraphs takes medians, since a stored summary has no steady means.
+func ofGraphs(revision *profile.Revision) Graph {
+	var b builder
+	for _, graph := range revision.Graphs {
+		add := func(kind model.EventKind, name string, ns float64) {
+			if ns > 0 {
+				b.add(b.child(b.child(model.None, TaskGraph, graph.Name), kind.String(), name), ns)
+			}
+		}
+		for _, task := range graph.Tasks {
+			add(model.KernelEvent, task.Name, task.Steady[profile.Kernel])
+		}
+		add(model.CopyInEvent, model.CopyInEvent.String(), graph.Steady[profile.CopyIn])
+		add(model.CopyOutEvent, model.CopyOutEvent.String(), graph.Steady[profile.CopyOut])
+	}
+	return b.graph
+}

@@ -1,0 +1,123 @@
+// Package flame sums time and samples by stack, for flame graphs.
+//
+// Times are means over the steady steps and then over the runs, since medians of parts do not add up to a whole.
+package flame
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// A Graph is a tree of frames, in which a frame comes after its parent. It is empty if nothing was measured.
+type Graph []Frame
+
+// A Frame is a name at one place in a [Graph].
+type Frame struct {
+	Name string
+	// Kind is the name of a [model.EventKind], or one of the constants of this package.
+	Kind string
+	// Parent is [model.None] for an outermost frame.
+	Parent int32
+	// Self leaves out the frames inside. Base is the same of the baseline, in a [Difference].
+	Self, Base float64
+}
+
+// The kinds of frame that are no events.
+const (
+	Thread = "thread"
+	Method = "method"
+	// TaskGraph holds the tasks of a source that has no scopes.
+	TaskGraph = "graph"
+	// Remark says what the time is, where no code can be named.
+	Remark = "remark"
+)
+
+// Total is the sum over all frames.
+func (g Graph) Total() (sum float64) {
+	for i := range g {
+		sum += g[i].Self
+	}
+	return sum
+}
+
+// A builder merges stacks.
+type builder struct {
+	graph Graph
+	index map[frameKey]int32
+}
+
+type frameKey struct {
+	name, kind string
+	parent     int32
+}
+
+// child finds or adds a frame.
+func (b *builder) child(parent int32, kind, name string) int32 {
+	at, known := b.index[frameKey{name, kind, parent}]
+	if !known {
+		if b.index == nil {
+			b.index = map[frameKey]int32{}
+		}
+		at = int32(len(b.graph))
+		b.index[frameKey{name, kind, parent}] = at
+		b.graph = append(b.graph, Frame{Name: name, Kind: kind, Parent: parent})
+	}
+	return at
+}
+
+func (b *builder) add(frame int32, amount float64) { b.graph[frame].Self += amount }
+
+// dividedBy completes the graph.
+func (b *builder) dividedBy(count int) Graph {
+	for i := range b.graph {
+		b.graph[i].Self /= float64(count)
+	}
+	return b.graph
+}
+
+// placed gives what a table of places holds for a parent.
+func placed(places []int32, parent int32) int32 {
+	if parent == model.None {
+		return model.None
+	}
+	return places[parent]
+}
+
+// lineNumber is the place of a Python function in its file, which any edit above it moves.
+var lineNumber = regexp.MustCompile(`\(\d+\): `)
+
+// Difference lays two graphs over each other. Functions and modules are left out if only one side recorded any.
+func Difference(base, next Graph) Graph {
+	oneSided := map[string]bool{}
+	for _, kind := range []string{model.FunctionEvent.String(), model.ModuleEvent.String()} {
+		isOfKind := func(f Frame) bool { return f.Kind == kind }
+		oneSided[kind] = slices.ContainsFunc(base, isOfKind) != slices.ContainsFunc(next, isOfKind)
+	}
+	var b builder
+	for side, graph := range []Graph{next, base} {
+		places := make([]int32, len(graph))
+		for i, frame := range graph {
+			at, name := placed(places, frame.Parent), frame.Name
+			if frame.Kind == model.FunctionEvent.String() {
+				name = lineNumber.ReplaceAllLiteralString(name, ": ")
+			}
+			if !oneSided[frame.Kind] {
+				at = b.child(at, frame.Kind, name)
+			}
+			if places[i] = at; frame.Self == 0 {
+				continue
+			}
+			if at == model.None {
+				at = b.child(at, Remark, outsideScopes)
+			}
+			if side == 0 {
+				b.graph[at].Self += frame.Self
+			} else {
+				b.graph[at].Base += frame.Self
+			}
+		}
+	}
+	return b.graph
+}

@@ -1,0 +1,178 @@
+package html
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/flame"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render/internal/page"
+	"github.com/pulsereport/pulsereport/render/internal/tracepack"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+var flameNotes = map[string]string{
+	"device": "Kernels, copies and fills in the mean steady step, under the scopes that launched them. " +
+		"Work that overlaps counts in full.",
+	"idle": "The time of the mean steady step in which a device has no work, under the stack of the thread that " +
+		"launches its next work.",
+	"samples": "Where the JVM's threads were found over the whole runs, warm-up included. Under the call that " +
+		"executes a plan, this is where “host and other” goes. Native code includes waiting, and may be sampled less often.",
+}
+
+// flameSection is nil without a trace or sampled stacks.
+func flameSection(r *view.Report) *page.Section {
+	var cards []*page.Card
+	var changes []menuEntry
+	for _, subject := range view.Flames() {
+		graphs := map[*profile.Revision]flame.Graph{}
+		var entries []menuEntry
+		for _, revision := range latestFirst(r) {
+			// Other cards show the tasks of a source without scopes better.
+			if subject.Unit == model.Nanoseconds && !slices.ContainsFunc(revision.Runs, tracepack.HasTrace) {
+				continue
+			}
+			if graph := subject.Of(revision); graph.Total() > 0 {
+				graphs[revision] = graph
+				content := flameContent(graph, subject.Unit, nil)
+				entries = append(entries, menuEntry{label: revision.Label, revision: revision.Label, content: content})
+			}
+		}
+		card := &page.Card{ID: "flame-" + subject.Key, Title: subject.Title, Wide: true, Note: flameNotes[subject.Key]}
+		cards = append(cards, withMenu(card, "Revision", entries))
+		changes = append(changes, flameChanges(r, subject, graphs)...)
+	}
+	change := &page.Card{ID: "flame-change", Title: "What grew and what shrank", Wide: true,
+		Note: "Each stack against the same stack of the baseline. These differences are not tested: " +
+			"the comparison has the verdicts."}
+	cards = slices.Insert(cards, 0, withMenu(change, "Of", changes))
+	if cards = slices.DeleteFunc(cards, func(card *page.Card) bool { return card == nil }); len(cards) == 0 {
+		return nil
+	}
+	return &page.Section{ID: "flames", Title: "Flame graphs", Cards: cards,
+		Intro: "A bar is as wide as its share, and holds the bars below it. Click one to open it."}
+}
+
+// flameChanges sets each revision against the baseline. Samples go by their shares, since runs differ in length.
+func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revision]flame.Graph) (entries []menuEntry) {
+	base := graphs[r.Baseline]
+	for _, revision := range latestFirst(r) {
+		next := graphs[revision]
+		if revision == r.Baseline || base == nil || next == nil {
+			continue
+		}
+		graph, unit, label := flame.Difference(base, next), subject.Unit, subject.Title
+		if baseTotal, total := base.Total(), next.Total(); unit == model.Count {
+			unit = model.Share
+			for i := range graph {
+				graph[i].Self, graph[i].Base = graph[i].Self/total, graph[i].Base/baseTotal
+			}
+		}
+		if len(r.Shown) > 2 {
+			label = revision.Label + ": " + label
+		}
+		content := flameContent(graph, unit, []string{r.Baseline.Label, revision.Label})
+		entries = append(entries, menuEntry{label: label, revision: revision.Label, content: content})
+	}
+	return entries
+}
+
+// flameData is what templates/js/views/flame-data.js reads.
+type flameData struct {
+	// Names has each name as it is displayed, its kind and, if that differs, the name as it was logged.
+	Names [][]string `json:"names"`
+	// Frames has the rows: parent, name, own amount and, in a difference, the baseline's.
+	Frames [][]any `json:"frames"`
+	// Sides has the labels of the baseline and the other revision of a difference.
+	Sides []string `json:"sides,omitempty"`
+}
+
+func flameContent(graph flame.Graph, unit model.Unit, sides []string) page.Content {
+	const mostFrames, longest, plenty = 4000, 400, 100_000
+	data, names, nameBytes := flameData{Sides: sides}, map[[2]string]int{}, 0
+	shown := withoutNarrowFrames(graph, mostFrames)
+	for _, frame := range shown {
+		key := [2]string{frame.Name, frame.Kind}
+		if _, known := names[key]; !known {
+			entry := []string{view.FrameName(frame.Kind, frame.Name), flameKind(frame)}
+			if entry[0] != frame.Name && nameBytes < plenty {
+				entry = append(entry, view.Clip(frame.Name, longest))
+				nameBytes += len(entry[2])
+			}
+			names[key], data.Names = len(data.Names), append(data.Names, entry)
+		}
+		row := []any{frame.Parent, names[key], page.Value(frame.Self)}
+		if sides != nil {
+			row = append(row, page.Value(frame.Base))
+		}
+		data.Frames = append(data.Frames, row)
+	}
+	content := page.Draw(&page.Chart{Kind: "flame", Unit: unit, Data: data})
+	if len(graph) > mostFrames {
+		content.Note = "The narrowest frames are summed as “" + narrowFrames + "”; -format pprof has them all."
+	}
+	return content
+}
+
+var (
+	tornadoMethod = regexp.MustCompile(`^uk\.ac\.manchester\.`)
+	jvmMethod     = regexp.MustCompile(`^(?:javax?|jdk|sun|com\.sun|org\.graalvm|libjvm)\.`)
+)
+
+// flameKind tells the user's own code from the rest.
+func flameKind(frame flame.Frame) string {
+	switch {
+	case view.IsLibrary(frame.Kind, frame.Name):
+		return "library function"
+	case frame.Kind != flame.Method:
+		return frame.Kind
+	case tornadoMethod.MatchString(frame.Name):
+		return "TornadoVM"
+	case jvmMethod.MatchString(frame.Name):
+		return "JDK"
+	case frame.Name != "" && frame.Name[0] == '(':
+		return flame.Remark
+	}
+	return frame.Kind
+}
+
+const narrowFrames = "(narrow frames)"
+
+// withoutNarrowFrames keeps the widest frames, and sums the others under their parents.
+func withoutNarrowFrames(graph flame.Graph, most int) (kept flame.Graph) {
+	if len(graph) <= most {
+		return graph
+	}
+	widths := make([]float64, len(graph))
+	for i, frame := range slices.Backward(graph) {
+		if widths[i] += math.Max(frame.Self, frame.Base); frame.Parent != model.None {
+			widths[frame.Parent] += widths[i]
+		}
+	}
+	limit := slices.SortedFunc(slices.Values(widths), func(a, b float64) int { return cmp.Compare(b, a) })[most]
+	places, rests := make([]int32, len(graph)), map[int32]int32{}
+	for i, frame := range graph {
+		parent := frame.Parent
+		if parent != model.None {
+			frame.Parent = places[parent]
+		}
+		if widths[i] > limit {
+			places[i], kept = int32(len(kept)), append(kept, frame)
+			continue
+		}
+		rest, known := rests[frame.Parent]
+		if parent != model.None && widths[parent] <= limit {
+			rest = frame.Parent
+		} else if !known {
+			rest = int32(len(kept))
+			rests[frame.Parent] = rest
+			kept = append(kept, flame.Frame{Name: narrowFrames, Kind: flame.Remark, Parent: frame.Parent})
+		}
+		places[i] = rest
+		kept[rest].Self, kept[rest].Base = kept[rest].Self+frame.Self, kept[rest].Base+frame.Base
+	}
+	return kept
+}

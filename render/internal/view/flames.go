@@ -1,0 +1,51 @@
+package view
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/flame"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// A Flame is a subject of flame graphs.
+type Flame struct {
+	Key, Title string
+	Unit       model.Unit
+	Of         func(*profile.Revision) flame.Graph
+}
+
+// Flames lists the subjects.
+func Flames() []Flame {
+	return []Flame{
+		{"device", "Device time by scope", model.Nanoseconds, flame.OfDevice},
+		{"idle", "Idle time by host stack", model.Nanoseconds, flame.OfIdle},
+		{"samples", "Flight recording's samples", model.Count, flame.OfSamples},
+	}
+}
+
+// Clip cuts text to a number of bytes, and marks the cut.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// FrameName is how a timeline or a flame graph displays a name of some kind.
+func FrameName(kind, name string) string {
+	const longest = 120
+	if kind == model.KernelEvent.String() {
+		return ShortName(name)
+	}
+	return Clip(name, longest)
+}
+
+var libraryFunction = regexp.MustCompile(`^<|^(?:torch|jax|jaxlib|tensorflow|keras|triton|numpy)/|(?:site|dist)-packages/|` +
+	`^(?:typing|enum|contextlib|functools|threading|runpy|abc|inspect|copy|dataclasses|warnings|weakref)\.py`)
+
+// IsLibrary reports whether a frame is a function of Python or of a framework, which views leave out at first.
+func IsLibrary(kind, name string) bool {
+	return kind == model.FunctionEvent.String() && libraryFunction.MatchString(name)
+}
