@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/stats"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
 
@@ -14,7 +15,8 @@ type History struct {
 	// Successive compares each revision but the first with its predecessor.
 	Successive []*Comparison
 	// Metrics has the quantities that any revision measured. Tasks and Families
-	// follow kernel time, through renames too, and have the largest first.
+	// follow kernel time, through renames too, and have the largest first. A task
+	// with a change that its family does not share has an entry of its own in Families.
 	Metrics, Tasks, Families []*Trend
 	// Declared has the other measures of the whole step. Their Quantity means nothing.
 	Declared []*Trend
@@ -46,6 +48,8 @@ type ChangePoint struct {
 	Revision int
 	// Before and After are the medians of the two stretches.
 	Before, After float64
+	// Unconfirmed is set if the change rests on the newest revision alone, or on a single run.
+	Unconfirmed bool
 }
 
 // RunValues gives the values of one revision's runs.
@@ -87,17 +91,26 @@ func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Com
 	}
 	h.Benchmarks = c.benchmarkTrends(revisions, h.Successive)
 	lines := followTasks(revisions, h.Successive)
-	for _, line := range lines {
-		h.Tasks = append(h.Tasks, trendOf(line.graph, line.name, revisions, []*taskLine{line}))
+	for _, trend := range h.Measures() {
+		trend.settle(c.Threshold, len(h.Metrics)+len(h.Declared))
 	}
 	keys, members := groupBy(lines, func(l *taskLine) ([2]string, bool) { return [2]string{l.family, l.name}, true })
+	// A family of one is no further place to look.
+	peers := len(lines)
 	for _, key := range keys {
-		h.Families = append(h.Families, trendOf(key[0], key[1], revisions, members[key]))
+		peers += min(len(members[key])-1, 1)
 	}
-	for _, trends := range [][]*Trend{h.Metrics, h.Declared, h.Tasks, h.Families} {
-		for _, trend := range trends {
-			trend.settle(c.Threshold, len(trends))
-		}
+	for _, line := range lines {
+		line.trend = trendOf(line.graph, line.name, revisions, []*taskLine{line})
+		line.trend.settle(c.Threshold, peers)
+		h.Tasks = append(h.Tasks, line.trend)
+	}
+	for _, key := range keys {
+		h.Families = append(h.Families, foldTrends(members[key], func(lines []*taskLine) *Trend {
+			trend := trendOf(key[0], key[1], revisions, lines)
+			trend.settle(c.Threshold, peers)
+			return trend
+		})...)
 	}
 	for _, trends := range [][]*Trend{h.Tasks, h.Families} {
 		slices.SortStableFunc(trends, func(a, b *Trend) int { return cmp.Compare(b.highest(), a.highest()) })
@@ -109,6 +122,45 @@ func (c *comparer) history(revisions []*profile.Revision, againstBaseline []*Com
 type taskLine struct {
 	graph, family, name string
 	tasks               []*profile.Task
+	trend               *Trend
+}
+
+// foldTrends sums a task over its family, apart from the members whose changes the sum would hide or blur.
+func foldTrends(members []*taskLine, sum func([]*taskLine) *Trend) (trends []*Trend) {
+	if len(members) == 1 && members[0].graph == members[0].family {
+		return []*Trend{members[0].trend}
+	}
+	family := sum(members)
+	var rest []*taskLine
+	for _, member := range members {
+		if slices.ContainsFunc(member.trend.ChangePoints, func(point ChangePoint) bool { return !family.shares(point) }) {
+			trends = append(trends, member.trend)
+		} else {
+			rest = append(rest, member)
+		}
+	}
+	switch {
+	case len(trends) == 0:
+		return []*Trend{family}
+	case len(rest) == 0:
+		return trends
+	case len(rest) == 1:
+		return append(trends, rest[0].trend)
+	}
+	return append(trends, sum(rest))
+}
+
+// shares reports whether the trend changed about when and as much as the point says.
+func (t *Trend) shares(point ChangePoint) bool {
+	const mostOfIt = 0.7
+	return slices.ContainsFunc(t.ChangePoints, func(own ChangePoint) bool {
+		return own.near(point) && (own.Before == 0 || (own.After/own.Before-1)/(point.After/point.Before-1) >= mostOfIt)
+	})
+}
+
+// near allows for noise, which can move a border by one revision.
+func (p ChangePoint) near(other ChangePoint) bool {
+	return max(p.Revision-other.Revision, other.Revision-p.Revision) <= 1
 }
 
 func followTasks(revisions []*profile.Revision, successive []*Comparison) (lines []*taskLine) {
@@ -170,7 +222,21 @@ func (t *Trend) settle(threshold float64, peers int) {
 			t.Values[i], runs[i] = summary.Series(t.Measure.Name).Steady, t.RunValues(i)
 		}
 	}
-	t.ChangePoints = changePoints(t.Values, runs, threshold, peers)
+	t.ChangePoints = search{threshold, peers, t.usualNoise()}.changePoints(t.Values, runs)
+}
+
+// usualNoise is what to expect between single runs. Counts do not vary, and the host's times vary most.
+func (t *Trend) usualNoise() float64 {
+	q, builtIn := profile.QuantityNamed(t.Measure.Name)
+	switch {
+	case builtIn && t.Measure.Unit != model.Nanoseconds:
+		return leastNoise
+	case builtIn && q == profile.Kernel && stats.Median(t.Values) < tinyNS:
+		return 2 * deviceNoise
+	case builtIn && (q == profile.Kernel || q == profile.Busy):
+		return deviceNoise
+	}
+	return hostNoise
 }
 
 func (t *Trend) highest() float64 {

@@ -117,7 +117,7 @@ func TestChangePoints(t *testing.T) {
 			values[i] = 1e6 * c.level(i) * s.noise(0.01)
 		}
 		var got []int
-		for _, point := range changePoints(values, nil, DefaultThreshold, 10) {
+		for _, point := range (search{DefaultThreshold, 10, deviceNoise}).changePoints(values, nil) {
 			got = append(got, point.Revision)
 		}
 		if !slices.Equal(got, c.want) {

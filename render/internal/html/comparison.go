@@ -81,7 +81,7 @@ func (v *pairViews) card(card *page.Card, byFold bool, content func(c *compare.C
 func (v *pairViews) verdicts(c *compare.Comparison, _ view.Fold, _ int) page.Content {
 	content := page.Brief(view.Verdicts(c))
 	content.Lead = view.ComparisonHeadline(c) + ". " + c.Explanation()
-	content.Note = fmt.Sprintf("Base and new are medians of the runs; the change is the median over all pairs of runs. It counts from %s, if significant.", model.Share.Format(c.Threshold))
+	content.Note = fmt.Sprintf("Base and new are medians of the runs; the interval comes from all pairs of runs. A change counts from %s, if significant.", model.Share.Format(c.Threshold))
 	return content
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
@@ -25,10 +26,10 @@ func historySection(r *view.Report) *page.Section {
 	metrics := &page.Card{ID: "trend", Title: "Trend of a metric", Note: "In one step. Diamonds mark where a lasting change began."}
 	addTrends(metrics, r, labels, r.History.Measures(), page.Control{Key: "trend-metric", Label: "Metric"})
 	tasks := &page.Card{ID: "task-trend", Title: "Trend of a task", Note: "Kernel time in one step, followed through renames."}
-	heat := &page.Card{ID: "heat-map", Title: "Tasks × revisions", Wide: true, Note: "Kernel time against the baseline, or against the first revision that has the task. Largest tasks first."}
+	heat := &page.Card{ID: "heat-map", Title: "Tasks × revisions", Wide: true, Note: "Kernel time against the baseline, or against the first revision that has the task. Tasks that changed come first, then the largest."}
 	points := &page.Card{ID: "change-points", Title: "Change points", Wide: true, Note: "Where a lasting change of at least the threshold began. Before and after are medians of the stretches between changes."}
 	for _, fold := range []view.Fold{view.Folded, view.Open} {
-		when, all := page.When{"fold": string(fold)}, fold.Trends(r.History)
+		when, all := page.When{"fold": string(fold)}, changedFirst(r, fold.Trends(r.History))
 		trends := all[:min(len(all), mostRows, max(mostTrendValues/len(labels), 1))]
 		addTrends(tasks, r, labels, trends, page.Control{Key: "trend-task-" + string(fold), Label: "Task", When: when})
 		heat.ShowWhen(when, heatMap(r, labels, trends, len(all)))
@@ -37,12 +38,57 @@ func historySection(r *view.Report) *page.Section {
 	return &page.Section{ID: "history", Title: "History", Cards: []*page.Card{metrics, tasks.Show(page.Content{Empty: noKernels}), heat, points}}
 }
 
+// changedFirst opens the menus on the largest change, and keeps every change among the rows that fit.
+func changedFirst(r *view.Report, trends []*compare.Trend) []*compare.Trend {
+	largest := r.History.Largest()
+	rank := func(trend *compare.Trend) int {
+		switch {
+		case len(trend.ChangePoints) == 0:
+			return 2
+		case largest != nil && trend == largest.Trend:
+			return 0
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(trends), func(a, b *compare.Trend) int { return rank(a) - rank(b) })
+}
+
+// A revisionMark names a revision on a chart, whose axis has room for only some of the labels.
+type revisionMark struct {
+	At    int    `json:"at"`
+	Label string `json:"label"`
+}
+
+func marksOf(largest *compare.LastingChange, labels []string, own []compare.ChangePoint) (marks []revisionMark) {
+	if largest != nil {
+		own = slices.Concat([]compare.ChangePoint{largest.ChangePoint}, own)
+	}
+	for _, point := range own {
+		if mark := (revisionMark{point.Revision, shortLabel(labels[point.Revision])}); !slices.Contains(marks, mark) {
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
+// noticeItems stand under the headline.
+func noticeItems(r *view.Report) (items []page.Item) {
+	for _, notice := range r.Notices() {
+		item := page.Item{Tone: "finding", Lead: notice.Lead, Text: notice.Text, Link: notice.Place, LinkText: notice.LinkText}
+		if item.State = (page.When{"pair": strconv.Itoa(notice.Pair)}); notice.Warns {
+			item.Tone = "warning"
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
 // addTrends gives the card a variant for each trend, and the menu that picks it.
 func addTrends(card *page.Card, r *view.Report, labels []string, trends []*compare.Trend, picker page.Control) {
 	if len(trends) == 0 {
 		return
 	}
-	runs := 0
+	runs, largest := 0, r.History.Largest()
 	for _, revision := range r.Revisions {
 		runs += len(revision.Runs)
 	}
@@ -52,7 +98,9 @@ func addTrends(card *page.Card, r *view.Report, labels []string, trends []*compa
 			when[key] = value
 		}
 		picker.Options = append(picker.Options, page.Option{Value: strconv.Itoa(i), Label: view.TrendLabel(trend)})
-		card.ShowWhen(when, page.Draw(trendChart(trend, labels, runs > len(labels) && runs*(i+1) <= mostRunDots/2)))
+		chart := trendChart(trend, labels, runs > len(labels) && runs*(i+1) <= mostRunDots/2)
+		chart.Data = map[string]any{"marks": marksOf(largest, labels, trend.ChangePoints)}
+		card.ShowWhen(when, page.Draw(chart))
 	}
 	card.Controls = append(card.Controls, picker)
 }
@@ -72,7 +120,10 @@ func trendChart(trend *compare.Trend, labels []string, withRuns bool) *page.Char
 		}
 	}
 	for _, point := range trend.ChangePoints {
-		lines[2].Points = append(lines[2].Points, page.Point{X: float64(point.Revision), Y: trend.Values[point.Revision], Note: view.ChangeText(point.Before, point.After)})
+		lines[2].Points = append(lines[2].Points, page.Point{
+			X: float64(point.Revision), Y: trend.Values[point.Revision],
+			Note: strings.TrimSpace(view.ChangeText(point.Before, point.After) + " " + view.PointNote(point)),
+		})
 	}
 	lines = slices.DeleteFunc(lines, func(l page.Line) bool { return len(l.Points) == 0 })
 	return page.XY(page.Axis{Names: labels}, page.Axis{Unit: trend.Measure.Unit}, lines)
@@ -94,9 +145,13 @@ func heatMap(r *view.Report, labels []string, trends []*compare.Trend, all int) 
 			changes[i] = append(changes[i], view.Fraction(value, reference)-1)
 		}
 	}
-	content := page.Draw(page.HeatMap(model.Change, labels, rows, changes))
+	chart := page.HeatMap(model.Change, labels, rows, changes)
+	if data, open := chart.Data.(map[string]any); open {
+		data["marks"] = marksOf(r.History.Largest(), labels, nil)
+	}
+	content := page.Draw(chart)
 	if all > len(trends) {
-		content.Note = fmt.Sprintf("The largest %d of %d tasks are drawn; the workbook has them all.", len(trends), all)
+		content.Note = fmt.Sprintf("%d of %d tasks are drawn; the workbook has them all.", len(trends), all)
 	}
 	return content
 }

@@ -56,7 +56,7 @@ var chapters = []struct {
 
 // Write renders the report as one file that makes no network request.
 func Write(w io.Writer, r *view.Report) error {
-	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: alerts(r), Controls: sharedControls(r), Timed: r.HasProfile()}
+	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...), Controls: sharedControls(r), Timed: r.HasProfile()}
 	if c := r.Latest(); c != nil {
 		document.Badge, document.Tone = view.VerdictText(c.Verdict), tones[string(c.Verdict)]
 	}

@@ -24,6 +24,12 @@ func Write(w io.Writer, r *view.Report) error {
 	if c := r.Latest(); c != nil {
 		fmt.Fprintf(&out, "**%s** against %s. %s\n\n", view.VerdictText(c.Verdict), escape(c.Base.Label), escape(c.Explanation()))
 	}
+	for _, notice := range r.Notices() {
+		if fmt.Fprintf(&out, "**%s:** %s", notice.Lead, escape(notice.Text)); notice.Place != "" {
+			fmt.Fprintf(&out, " [%s](%s)", escape(notice.LinkText), notice.Address())
+		}
+		out.WriteString("\n\n")
+	}
 	blocks := r.Blocks()
 	if len(r.Gates) > 0 {
 		blocks = slices.Insert(blocks, 1, view.Block{Title: "Gates", Table: r.GatesTable()})

@@ -69,7 +69,7 @@ func changePointsOf(r *view.Report) []store.ChangePoint {
 		for _, point := range trend.ChangePoints {
 			points = append(points, store.ChangePoint{
 				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph), Task: orNull(trend.Task),
-				Before: number(point.Before), After: number(point.After), Benchmark: benchmarkName(trend),
+				Before: number(point.Before), After: number(point.After), Unconfirmed: point.Unconfirmed, Benchmark: benchmarkName(trend),
 			})
 		}
 	}

@@ -19,6 +19,11 @@ func Write(w io.Writer, r *view.Report) error {
 	if c := r.Latest(); c != nil {
 		line(c.Explanation())
 	}
+	for _, notice := range r.Notices() {
+		if line(notice.Lead + ": " + notice.Text); notice.Place != "" {
+			line("  " + notice.LinkText + ": " + notice.Address())
+		}
+	}
 	for _, block := range r.Blocks() {
 		if line(""); block.Title != "" {
 			line(block.Title + ":")

@@ -19,10 +19,21 @@ func (f Fold) Trends(history *compare.History) []*compare.Trend {
 
 // TrendLabel names a metric or a task.
 func TrendLabel(trend *compare.Trend) string {
+	if trend.Benchmark != nil {
+		return trend.Benchmark.Name
+	}
 	if trend.Graph == "" {
 		return trend.Measure.Title
 	}
 	return TaskLabel(trend.Graph, trend.Task)
+}
+
+// PointNote is what limits trust in a change point, if anything does.
+func PointNote(point compare.ChangePoint) string {
+	if point.Unconfirmed {
+		return "unconfirmed"
+	}
+	return ""
 }
 
 // ChangePoints names the revisions where lasting changes began: the latest first,
@@ -30,6 +41,7 @@ func TrendLabel(trend *compare.Trend) string {
 func (r *Report) ChangePoints(fold Fold) *Table {
 	t := &Table{Columns: []Column{
 		RevisionName(), Name("What changed"), {Title: "Unit", Unit: UnitName}, Number("Before", RowUnit), Number("After", RowUnit), {Title: "Change", Unit: model.Change, Signed: true},
+		Name("Note"),
 	}}
 	if r.History == nil {
 		return t
@@ -40,7 +52,7 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		size float64
 	}
 	var entries []entry
-	for _, trend := range slices.Concat(r.History.Measures(), fold.Trends(r.History)) {
+	for _, trend := range slices.Concat(r.History.Measures(), fold.Trends(r.History), r.History.Benchmarks) {
 		for _, point := range trend.ChangePoints {
 			e := entry{trend, point, math.Abs(point.After - point.Before)}
 			if trend.Graph == "" {
@@ -55,7 +67,7 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		if e.Before == 0 {
 			change = ChangeText(e.Before, e.After)
 		}
-		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Measure.Unit), e.Before, e.After, change)
+		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Measure.Unit), e.Before, e.After, change, PointNote(e.ChangePoint))
 	}
-	return t
+	return t.WithoutEmpty()
 }

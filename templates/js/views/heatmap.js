@@ -2,6 +2,7 @@
 import { chartKinds, fitText, styleAxis } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
+import { markRevisions } from "./history-marks.js";
 import { labelRows, openRows, visibleRows } from "./rows.js";
 
 /** Changes beyond this take the strongest colour. */
@@ -31,9 +32,11 @@ chartKinds.set("heat-map", ({ option, unit, data }, context) => {
     left: "center",
     bottom: 0,
   };
-  option.grid = { left, right: 40, top: 24, bottom: 32 };
+  const marksHeight = data.marks ? 20 : 0;
+  if (data.marks) markRevisions(series, data.marks, data.columns.length, cell * data.columns.length);
+  option.grid = { left, right: 40, top: 24, bottom: 32 + marksHeight };
   option.tooltip = {
     formatter: (/** @type {any} */ { value: [column, row, change] }) => tooltip(rows[row].label, [{ name: data.columns[column], value: formatValue(change, unit) }]),
   };
-  return { option, height: rows.length * 22 + 56, mounted: openRows(rows) };
+  return { option, height: rows.length * 22 + 56 + marksHeight, mounted: openRows(rows) };
 });

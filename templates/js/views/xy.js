@@ -2,6 +2,7 @@
 import { chartKinds, fitText, styleAxis } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
+import { markRevisions } from "./history-marks.js";
 
 const MARKED_POINTS = 60;
 const TIP_ROWS = 12;
@@ -19,7 +20,7 @@ function styleHorizontalAxis(axis, unit, longest) {
   if (axis.type === "category") axis.axisLabel.formatter = (/** @type {string} */ name) => fitText(name, 110);
 }
 
-chartKinds.set("xy", ({ option, unit, xUnit = "" }, { memory }) => {
+chartKinds.set("xy", ({ option, unit, xUnit = "", data }, { memory, width }) => {
   /** @type {any[]} */
   const series = option.series;
   /** @type {Map<string, string>} */
@@ -40,6 +41,10 @@ chartKinds.set("xy", ({ option, unit, xUnit = "" }, { memory }) => {
   styleHorizontalAxis(x, xUnit, longest);
   styleAxis(y, unit).nameTextStyle.align = "left";
   option.grid = { left: 8, right: 36, top: y.name ? 32 : 14, bottom: x.name ? 24 : 4, containLabel: true };
+  if (data?.marks) {
+    markRevisions(series[0], data.marks, x.data.length, width - 100);
+    option.grid.top = 26;
+  }
   // With the Shift key, the wheel zooms; without it, it scrolls the page as usual.
   const [start, end] = memory.zoom ?? [0, 100];
   if (longest > MARKED_POINTS) option.dataZoom = [{ type: "inside", zoomOnMouseWheel: "shift", moveOnMouseWheel: false, filterMode: "weakFilter", start, end }];

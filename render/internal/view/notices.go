@@ -1,0 +1,65 @@
+package view
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+)
+
+// A Notice is a line that every output sets beside the headline.
+type Notice struct {
+	Lead, Text string
+	// Warns is set for what limits trust, as against what was found.
+	Warns bool
+	// Place is the card of the page that shows more, if any, and Pair the index in [Report.Pairs] to show there.
+	Place, LinkText string
+	Pair            int
+}
+
+// Address leads from beside the page to the notice's place in it.
+func (n Notice) Address() string { return fmt.Sprintf("report.html#%s?pair=%d", n.Place, n.Pair) }
+
+// Notices has a bailout that the verdict does not speak of already, and a history's largest change.
+func (r *Report) Notices() (notices []Notice) {
+	at := slices.IndexFunc(r.Warnings, func(w model.Warning) bool { return w.Kind == model.Bailout })
+	if c := r.Latest(); at >= 0 && (c == nil || compare.Untimed(c.Base)+compare.Untimed(c.New) == "") {
+		notices = append(notices, Notice{Lead: "Warning", Text: r.Warnings[at].String(), Warns: true})
+	}
+	if change := r.History.Largest(); change != nil {
+		notices = append(notices, r.lastingChange(change))
+	}
+	return notices
+}
+
+var wholeHash = regexp.MustCompile(`([0-9a-f]{8})[0-9a-f]{24,56}`)
+
+func shortHashes(label string) string { return wholeHash.ReplaceAllString(label, "$1") }
+
+func (r *Report) lastingChange(change *compare.LastingChange) Notice {
+	trend, revision := change.Trend, r.Revisions[change.Revision]
+	earlier := r.Revisions[change.Revision-1]
+	figures := trend.Measure.Unit.FromTo(change.Before, change.After)
+	if trend.Benchmark == nil {
+		figures += " a step"
+	}
+	notice := Notice{
+		Lead: "Largest lasting change", Place: "verdicts", LinkText: shortHashes(earlier.Label) + " → " + shortHashes(revision.Label),
+		Text: fmt.Sprintf("%s %s (%s) since %s.", TrendLabel(trend), ChangeText(change.Before, change.After), figures, revision.Label),
+		Pair: slices.IndexFunc(r.Pairs(), func(c *compare.Comparison) bool { return c.Base == earlier && c.New == revision }),
+	}
+	if !r.HasProfile() {
+		notice.Place = "chapter-changed"
+	}
+	if change.Unconfirmed {
+		grounds := "a single run"
+		if change.Revision == len(r.Revisions)-1 {
+			grounds = "the newest revision alone"
+		}
+		notice.Lead, notice.Text = "No lasting change", fmt.Sprintf("%s %s (%s) in %s is unconfirmed: it rests on %s.",
+			TrendLabel(trend), ChangeText(change.Before, change.After), figures, revision.Label, grounds)
+	}
+	return notice
+}
