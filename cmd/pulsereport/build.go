@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/scratch"
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse"
 	"github.com/pulsereport/pulsereport/render"
@@ -44,6 +45,8 @@ func build(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	guard := scratch.NewGuard()
+	defer guard.Close()
 	progress := newProgress(c.App.ErrWriter)
 	defer progress.clear()
 	s.reading.Progress = progress.reading
@@ -64,11 +67,15 @@ func build(c *cli.Context) error {
 	}
 	report := render.New(results)
 	progress.stage("Writing")
-	written, err := writeOutputs(report, c.String("out"), s.formats, inputFiles(revisions))
+	written, err := destination{c.String("out"), s.formats, guard, func() {
+		say(c.App.ErrWriter, "Waiting for another build that is writing into %s", c.String("out"))
+	}}.write(report, inputFiles(revisions))
 	progress.clear()
 	if err != nil {
 		return err
 	}
+	// A closed pipe ends the process at once, so nothing may be left to tidy when it prints.
+	guard.Close()
 	if err := report.WriteText(c.App.Writer); err != nil {
 		return err
 	}

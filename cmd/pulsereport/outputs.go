@@ -6,66 +6,81 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/scratch"
 	"github.com/pulsereport/pulsereport/render"
 )
 
-// writeOutputs writes every file beside its place and only then moves them all
-// in, so that a fault or a kill leaves the previous report whole.
-func writeOutputs(report *render.Report, dir string, formats, inputs []string) (paths []string, err error) {
-	for _, format := range formats {
-		path := filepath.Join(dir, render.FileName(format))
+// A destination is where a build puts its outputs.
+type destination struct {
+	dir     string
+	formats []string
+	guard   *scratch.Guard
+	// waiting is called if another build is writing there.
+	waiting func()
+}
+
+// write writes every file beside its place and only then moves them all in, so that a fault or a kill leaves
+// the previous report whole. Builds into one directory take turns, so that it never holds files of both.
+func (d destination) write(report *render.Report, inputs []string) (paths []string, err error) {
+	for _, format := range d.formats {
+		path := filepath.Join(d.dir, render.FileName(format))
 		if err := checkReplaceable(path, inputs); err != nil {
 			return nil, err
 		}
 		paths = append(paths, path)
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, cannotWrite(dir, err)
+	if err := os.MkdirAll(d.dir, 0o777); err != nil {
+		return nil, cannotWrite(d.dir, err)
 	}
+	unlock, lockErr := scratch.Lock(d.dir, d.waiting)
+	defer unlock()
+	removeAbandonedDrafts(d.dir, lockErr == nil)
 	drafts := make([]string, len(paths))
 	var writers errgroup.Group
 	for i, path := range paths {
-		removeAbandonedDrafts(path)
-		drafts[i] = filepath.Join(dir, draftPrefix(path)+rand.Text()[:8]+draftSuffix)
-		writers.Go(func() error {
-			return cannotWrite(path, writeFile(drafts[i], func(w io.Writer) error { return report.Write(w, formats[i]) }))
-		})
+		drafts[i] = filepath.Join(d.dir, draftPrefix(path)+rand.Text()[:8]+draftSuffix)
+		writers.Go(func() error { return cannotWrite(path, d.writeDraft(drafts[i], report, d.formats[i])) })
 	}
-	err = writers.Wait()
-	for i, draft := range drafts {
-		if err == nil {
-			err = cannotWrite(paths[i], os.Rename(draft, paths[i]))
-		}
-		if err != nil {
-			_ = os.Remove(draft) // it may never have been made
-		}
+	if err := writers.Wait(); err != nil {
+		return nil, err
 	}
-	return paths, err
+	return paths, d.guard.Whole(func() error {
+		for i, draft := range drafts {
+			if err := os.Rename(draft, paths[i]); err != nil {
+				return cannotWrite(paths[i], err)
+			}
+		}
+		return nil
+	})
 }
 
 const draftSuffix = ".tmp"
 
 func draftPrefix(path string) string { return "." + filepath.Base(path) + "." }
 
-// removeAbandonedDrafts clears what a killed build left, which can be gigabytes. A recent draft may be a running build's.
-func removeAbandonedDrafts(path string) {
+// removeAbandonedDrafts clears what a killed build left, which can be gigabytes.
+// Where the file system has no locks, a recent draft may be a running build's.
+func removeAbandonedDrafts(dir string, locked bool) {
 	const abandonedAfter = 10 * time.Minute
-	entries, _ := os.ReadDir(filepath.Dir(path)) // tidying is no reason to fail
+	entries, _ := os.ReadDir(dir) // tidying is no reason to fail
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), draftPrefix(path)) || !strings.HasSuffix(entry.Name(), draftSuffix) {
+		isDraft := strings.HasSuffix(entry.Name(), draftSuffix) && slices.ContainsFunc(render.Formats(), func(format string) bool {
+			return strings.HasPrefix(entry.Name(), draftPrefix(render.FileName(format)))
+		})
+		if !isDraft {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		if info, err := entry.Info(); err == nil && (locked || time.Since(info.ModTime()) > abandonedAfter) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
 }
@@ -86,13 +101,13 @@ func checkReplaceable(path string, inputs []string) error {
 	return nil
 }
 
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (d destination) writeDraft(path string, report *render.Report, format string) error {
+	file, err := d.guard.Create(path)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(file, 64<<10)
-	if err = write(buffered); err == nil {
+	if err = report.Write(buffered, format); err == nil {
 		err = buffered.Flush()
 	}
 	return cmp.Or(err, file.Close())

@@ -15,6 +15,8 @@ const (
 	MaxNames = 100_000
 	// MaxRecords bounds the records of one run, each of which costs the analyses some hundred bytes.
 	MaxRecords = 4_000_000
+	// maxValues bounds the readings in them at 1.6 GB, which about 8 GB of log give.
+	maxValues = 100_000_000
 	// Values are stored in blocks, so that a growing log is never copied.
 	smallestBlock, largestBlock = 256, 1 << 16
 )
@@ -38,6 +40,7 @@ type Builder struct {
 	metrics map[model.MetricInfo]model.Metric
 	texts   map[string]int
 	block   []model.Value
+	values  int
 }
 
 // New starts the run of a file. Source names the tool that took the measurements.
@@ -58,6 +61,9 @@ func (b *Builder) Err(line int) error {
 	}
 	if len(b.Run.Records) > MaxRecords {
 		return fmt.Errorf("%s:%d: %w", b.Run.Name, line, ErrTooManyRecords)
+	}
+	if b.values > maxValues {
+		return fmt.Errorf("%s:%d: more than the limit of %d values in a run; record fewer steps, or split the log", b.Run.Name, line, maxValues)
 	}
 	return nil
 }
@@ -120,6 +126,7 @@ func (b *Builder) Add(record model.Record) {
 		b.block = make([]model.Value, 0, max(size, len(record.Values)))
 	}
 	start := len(b.block)
+	b.values += len(record.Values)
 	b.block = append(b.block, record.Values...)
 	record.Values = b.block[start:len(b.block):len(b.block)]
 	b.Run.Records = append(b.Run.Records, record)

@@ -37,6 +37,8 @@ func (t *tables) checkLimits(line int) error {
 	switch {
 	case len(t.devices)+len(t.threads)+len(t.tasks) > assemble.MaxNames:
 		return fmt.Errorf("%s:%d: more than the limit of %d distinct names of devices, threads and tasks", t.log.File, line, assemble.MaxNames)
+	case len(t.log.Sections) > assemble.MaxRecords:
+		return fmt.Errorf("%s:%d: %w", t.log.File, line, assemble.ErrTooManyRecords)
 	case len(t.log.Objects) > maxObjects:
 		return fmt.Errorf("%s:%d: more than the limit of %d distinct objects", t.log.File, line, maxObjects)
 	}

@@ -42,7 +42,7 @@ func (r *reader) events(table, id string, columns []string, describe func(*comma
 		if r.TooManyNames() {
 			return fmt.Errorf("more than the limit of %d distinct names of kernels, threads and ranges", assemble.MaxNames)
 		}
-		return nil
+		return r.TooLarge()
 	})
 }
 

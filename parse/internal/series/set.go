@@ -25,8 +25,8 @@ const (
 
 	// largest is below a 64-bit counter that has wrapped around to a negative count.
 	largest = 1 << 63
-	// maxSamples bounds the samples of one file.
-	maxSamples = 30_000_000
+	// MaxSamples bounds the samples of one file.
+	MaxSamples = 30_000_000
 )
 
 // A Key identifies a signal within its file.
@@ -83,7 +83,7 @@ func (s *Set) Add(key Key, sample Sample) {
 	if !model.Measured(sample.Value) && (key.Kind != model.Delta || !model.Measured(sample.Time)) {
 		return
 	}
-	if s.samples++; s.samples > maxSamples {
+	if s.samples++; s.samples > MaxSamples {
 		return
 	}
 	signal.Times, signal.Values = append(signal.Times, sample.Time), append(signal.Values, sample.Value)
@@ -149,8 +149,8 @@ func (s *Set) Limit() error {
 	switch {
 	case len(s.signals) > assemble.MaxNames:
 		return fmt.Errorf("more than the limit of %d distinct signals", assemble.MaxNames)
-	case s.samples > maxSamples:
-		return fmt.Errorf("more than the limit of %d samples in a file; sample less often", maxSamples)
+	case s.samples > MaxSamples:
+		return fmt.Errorf("more than the limit of %d samples in a file; sample less often", MaxSamples)
 	}
 	return nil
 }

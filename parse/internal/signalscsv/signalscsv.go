@@ -11,6 +11,7 @@ import (
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
+	"github.com/pulsereport/pulsereport/parse/internal/series"
 	"github.com/pulsereport/pulsereport/parse/internal/sheet"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
@@ -88,6 +89,8 @@ func (r *reader) checkLimits() error {
 		return fmt.Errorf("%w: its schema is %v, and the latest known is %d", errUnreadable, schema, store.SignalsSchema)
 	case schema > store.SignalsSchema:
 		return errors.New("the row has run into the next")
+	case r.table.Line() > series.MaxSamples:
+		return fmt.Errorf("%w: it has more than the limit of %d samples", errUnreadable, series.MaxSamples)
 	case len(r.indexes) > assemble.MaxNames:
 		return fmt.Errorf("%w: it has more than the limit of %d distinct signals", errUnreadable, assemble.MaxNames)
 	}

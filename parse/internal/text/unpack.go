@@ -18,6 +18,9 @@ const (
 	// maxExpansion, past freeExpansion bytes, the input is a decompression bomb.
 	maxExpansion  = 20_000
 	freeExpansion = 256 << 20
+	// A log of many gigabytes is no exact repeat either.
+	maxLargeExpansion = 2_000
+	large             = 4 << 30
 	// Reading costs by the line, so the same holds for lines: no log has this many for each compressed byte.
 	maxLinesPerByte = 250
 	freeLines       = 20_000_000
@@ -83,6 +86,8 @@ func (u *unpacker) Read(p []byte) (int, error) {
 		return n, fmt.Errorf("decompresses to more than the limit of %d GiB", maxUnpacked>>30)
 	case u.size > freeExpansion && u.size > maxExpansion*u.packed.count:
 		return n, fmt.Errorf("decompresses to more than the limit of %d times its size", maxExpansion)
+	case u.size > large && u.size > maxLargeExpansion*u.packed.count:
+		return n, fmt.Errorf("decompresses to over %d GiB, and more than the limit of %d times its size", large>>30, maxLargeExpansion)
 	case u.lines > freeLines && u.lines > maxLinesPerByte*u.packed.count:
 		return n, fmt.Errorf("decompresses to more than the limit of %d lines for each of its bytes", maxLinesPerByte)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch):
