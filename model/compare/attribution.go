@@ -94,6 +94,9 @@ func (c *Comparison) ByFamily(most int) Waterfall {
 		}
 	}
 	w.add("kernel", "Other tasks", others)
+	if c.Metrics[profile.Kernel].Compared() {
+		w.add("kernel", "Excluded tasks", c.excludedDelta())
+	}
 	outside := 0.0
 	for _, part := range c.ByPhase().Parts {
 		if part.Phase != "kernel" && part.Phase != "residual" {

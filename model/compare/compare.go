@@ -168,6 +168,9 @@ func (c *Comparison) decide() {
 }
 
 func unlikeSetUps(base, changed *profile.Revision) (warnings []model.Warning) {
+	if warnings = unjoined(base, changed); warnings != nil {
+		return warnings
+	}
 	for _, differs := range []struct {
 		what     string
 		from, to []string

@@ -59,6 +59,9 @@ func (r *Regrouping) Kind() string {
 
 func (c *comparer) compareTasks(result *Comparison) {
 	base, changed := result.Base.Graphs, result.New.Graphs
+	if !listsTasks(result.Base) || !listsTasks(result.New) {
+		base, changed = nil, nil
+	}
 	graphs := c.matchGraphs(base, changed)
 	tasks := c.matchTasks(base, changed, graphs)
 	for graph := range graphs.forward {

@@ -82,7 +82,8 @@ export class Card {
     const { controls, variants } = this.load();
     /** @type {Control[]} */
     const shared = dataOf("shared-controls") ?? [];
-    return [...(controls ?? []), ...shared.filter(({ key }) => variants.some(({ when }) => when?.[key]))];
+    const named = shared.filter(({ key }) => variants.some(({ when }) => when?.[key]) && !controls?.some((own) => own.key === key));
+    return [...(controls ?? []), ...named];
   }
 
   /** @returns {Record<string, string>} the value of each control */
@@ -103,16 +104,14 @@ export class Card {
   }
 
   /**
-   * A control that no variant names is one that the card's chart reads.
    * @param {Control} control
    * @param {Record<string, string>} choices
    * @returns {boolean} whether another of its options would change the card
    */
-  affectedBy({ key, options, when }, choices) {
+  affectedBy({ key, options, when, quiet }, choices) {
     if (!holds(when, { ...state, ...choices })) return false;
-    const { controls, variants } = this.load();
-    // The card's own menu also says which of several things is shown, even where they look alike.
-    if (controls?.some((own) => own.key === key) || !variants.some((variant) => variant.when?.[key])) return options.length > 1;
+    // A labelled menu says which of several things is shown, even where they look alike, or is read by the chart.
+    if (!quiet) return options.length > 1;
     const shown = this.contentFor(choices);
     return options.some(({ value }) => this.contentFor({ ...choices, [key]: value }) !== shown);
   }

@@ -73,3 +73,8 @@ export function tooltip(title, rows) {
   const lines = rows.map((row) => element("div", {}, row.colour ? swatch(row.colour) : "", row.name, element("b", {}, row.value)));
   return element("div", { class: "tip" }, element("strong", {}, title), ...lines);
 }
+
+/** @returns {boolean} whether the cards are being drawn for paper */
+export function isPrinting() {
+  return document.body.classList.contains("printing");
+}

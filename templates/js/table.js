@@ -1,7 +1,7 @@
 // Tables that sort, filter, page and export.
 import { revisionColour } from "./colours.js";
 import { exportCsv } from "./csv.js";
-import { button, element, menu, phaseToggle, swatch } from "./dom.js";
+import { button, element, isPrinting, menu, phaseToggle, swatch } from "./dom.js";
 import { compareNames, formatValue } from "./format.js";
 import { qualifiedTask, rowMatcher } from "./match.js";
 import { dataOf, hiddenPhases } from "./state.js";
@@ -20,6 +20,34 @@ const BADGE_TONES = { regression: "bad", failed: "bad", improvement: "good", pas
 
 /**
  * @param {Table} table
+ * @param {Cell[][]} rows which are reordered
+ * @returns {Cell[][]} where rows differ in unit, the times first
+ */
+function largestFirst({ columns, weights = [] }, rows) {
+  const unitAt = columns.findIndex((column) => column.unit === "unit");
+  const factors = weights.map((title) => columns.findIndex((column) => column.title === title));
+  const size = (/** @type {Cell[]} */ row) => (unitAt >= 0 && row[unitAt] !== "ns" ? -1 : factors.reduce((product, at) => product * (Number(row[at]) || 0), 1));
+  return rows.sort((a, b) => size(b) - size(a));
+}
+
+/**
+ * @param {Table} table
+ * @param {TableChoice} choice
+ * @returns {string} what the tools, which paper lacks, are set to
+ */
+function choiceInWords(table, { filter, where, sort }) {
+  const hidden = [...hiddenPhases].filter((phase) => table.phases?.includes(phase) || table.columns.some((column) => column.phase === phase));
+  const words = [
+    filter && `Rows with “${filter}”`,
+    ...Object.entries(where).map(([title, value]) => value && `${title}: ${value}`),
+    hidden.length && `Without ${hidden.join(", ")}`,
+    sort ? `Sorted by ${sort}` : table.weights && "Largest first",
+  ];
+  return words.filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Table} table
  * @param {TableChoice} choice
  * @returns {Cell[][]}
  */
@@ -29,7 +57,7 @@ function chosenRows(table, choice) {
   const rows = table.rows.filter((row, index) =>
     !hiddenPhases.has(table.phases?.[index] ?? "") && filters.every((wanted, at) => !wanted || row[at] === wanted) && (table.compact || matches(index)));
   const at = table.columns.findIndex((column) => column.title === choice.sort);
-  if (at < 0) return rows;
+  if (at < 0) return table.weights && isPrinting() ? largestFirst(table, rows) : rows;
   const isText = table.columns[at].unit === "text";
   const direction = choice.descending ? -1 : 1;
   return rows.sort((first, second) => {
@@ -174,6 +202,7 @@ export function buildTable(table, name, memory) {
   if (!table.compact) {
     const download = button("Export CSV", () => exportCsv(name, table.columns, chosenRows(table, choice), leftOut), { class: "end" });
     root.prepend(element("div", { class: "tools" }, ...filterTools(table, choice, restart), download));
+    if (isPrinting()) root.prepend(element("p", { class: "note" }, choiceInWords(table, choice)));
     root.append(element("div", { class: "pager" }, previous, next, position));
   }
   turnTo(choice.page);

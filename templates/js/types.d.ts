@@ -21,6 +21,7 @@ interface Table {
   phases?: string[];
   compact?: boolean;
   omitted?: number;
+  weights?: string[];
   /** How the logs spell a cell's text. */
   spellings?: Record<string, string>;
 }

@@ -69,6 +69,8 @@ type fields struct {
 	unnamed bool
 	// closed is set if the line's end shows that nothing was cut from it.
 	closed bool
+	// swapped is set for a release in the words of v1.1.0.
+	swapped bool
 	// badSize is a size that cannot be true.
 	badSize string
 }
@@ -189,7 +191,7 @@ func (f *fields) cutReleaseStatus() {
 		return
 	}
 	f.subject, f.op.Status = f.subject[:at], model.StatusIdle
-	if swapped := strings.HasPrefix(status, "  "); (word == "Freed") != swapped {
+	if f.swapped = strings.HasPrefix(status, "  "); (word == "Freed") != f.swapped {
 		f.op.Status = model.StatusActed
 	}
 }

@@ -79,6 +79,7 @@ func (t *tables) resolve(f *fields) mention {
 	m := mention{op: f.op}
 	m.op.Device = intern(f.device, t.devices, &t.log.Devices)
 	t.log.Sized = t.log.Sized || f.op.Size != model.Unstated
+	t.log.SwapsReleaseWords = t.log.SwapsReleaseWords || f.swapped
 	if f.op.Kind == model.OpLaunch {
 		m.op.Subject = t.task(parseTask(f.subject))
 	}

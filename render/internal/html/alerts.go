@@ -1,13 +1,27 @@
 package html
 
 import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/render/internal/page"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-// alerts stand beside the headline: the gates that did not pass, or else one line for those that did.
-func alerts(r *view.Report) (items []page.Item) {
+// alerts stand beside the headline: the gates, and the warning that a comparison was probably not meant.
+func alerts(r *view.Report) []page.Item {
+	items := gateAlerts(r)
+	if at := slices.IndexFunc(r.Warnings, isAlert); at >= 0 {
+		items = append(items, page.Item{Tone: "warning", Lead: "One run?", Text: r.Warnings[at].Text})
+	}
+	return items
+}
+
+func isAlert(w model.Warning) bool { return w.Kind == "unjoined" }
+
+// gateAlerts are the gates that did not pass, or else one line for those that did.
+func gateAlerts(r *view.Report) (items []page.Item) {
 	const shown = 3
 	for _, outcome := range []compare.Outcome{compare.Failed, compare.Unevaluated} {
 		for _, gate := range r.Gates {

@@ -184,7 +184,10 @@ func groupCards(r *view.Report) []*page.Card {
 	}
 	chart := &page.Card{ID: "groups", Title: "Kernel time by group", Wide: true, Note: "In one step: the sum of the tasks that each -group matches."}
 	return []*page.Card{chart.ShowEach(func(scope view.Scope, _ view.Fold) page.Content {
-		content := page.Brief(r.Groups())
+		var content page.Content
+		if scope == view.Steady {
+			content = page.Brief(r.Groups())
+		}
 		content.Charts = []*page.Chart{page.Bars(model.Nanoseconds, rows, byRevision(r, len(rows), func(revision, row int) float64 {
 			return scope.Of(&r.Shown[revision].Groups[row].Summary)[profile.Kernel]
 		}))}

@@ -18,3 +18,19 @@ func sharedControls(r *view.Report) []page.Control {
 		}},
 	}
 }
+
+// readingsControl words the page's choice of steps for a card that shows single readings, and no median step.
+func readingsControl(r *view.Report) page.Control {
+	return page.Control{Key: "scope", Label: "Steps", Quiet: true, Options: []page.Option{
+		{Value: string(view.Steady), Label: "In " + r.TypicalSteps() + " steps"},
+		{Value: string(view.All), Label: "In all executions"},
+	}}
+}
+
+// ifTornado is for words that would puzzle the reader of any other source.
+func ifTornado(r *view.Report, words string) string {
+	if r.FromTornado() {
+		return words
+	}
+	return ""
+}

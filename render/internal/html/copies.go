@@ -14,9 +14,11 @@ func copiesSection(r *view.Report) *page.Section {
 	if !r.HasProfile() {
 		return nil
 	}
-	time := directionsCard(r, &page.Card{ID: "copy-time", Title: "Copy time", Note: "In one step. Uploads include each launch's argument block, and downloads those made on demand."},
+	time := directionsCard(r, &page.Card{ID: "copy-time", Title: "Copy time", Note: "In one step." +
+		ifTornado(r, " Uploads include each launch's argument block, and downloads those made on demand.")},
 		model.Nanoseconds, func(f *profile.Figures) (float64, float64) { return f[profile.CopyIn], f[profile.CopyOut] })
-	bytes := directionsCard(r, &page.Card{ID: "copy-bytes", Title: "Bytes copied", Note: "In one step, as the profiler counts them: Java arrays and batches count twice."},
+	bytes := directionsCard(r, &page.Card{ID: "copy-bytes", Title: "Bytes copied", Note: "In one step." +
+		ifTornado(r, " The profiler counts Java arrays and batches twice.")},
 		model.Bytes, func(f *profile.Figures) (float64, float64) { return f[profile.CopyInBytes], f[profile.CopyOutBytes] })
 	bandwidth := directionsCard(r, &page.Card{ID: "bandwidth", Title: "Achieved bandwidth", Note: "Bytes ÷ time. Small copies are bound by latency and reach little of what the bus can carry."},
 		model.Bandwidth, (*profile.Figures).Bandwidth)
@@ -25,7 +27,8 @@ func copiesSection(r *view.Report) *page.Section {
 
 // directionsCard sets the revisions side by side in a figure of each direction.
 func directionsCard(r *view.Report, card *page.Card, unit model.Unit, pick func(*profile.Figures) (in, out float64)) *page.Card {
-	const why = "The log has no such figure: nothing moved that way, or the backend does not record it (CUDA omits downloads of native arrays). A bytecode log shows every transfer."
+	why := "The log has no such figure: nothing moved that way, or it was not recorded." +
+		ifTornado(r, " The CUDA backend omits downloads of native arrays; a bytecode log shows every transfer.")
 	rows := []page.Row{{Label: "Host → device"}, {Label: "Device → host"}}
 	return card.ShowEach(func(scope view.Scope, _ view.Fold) page.Content {
 		series := byRevision(r, len(rows), func(revision, row int) float64 {
@@ -50,6 +53,9 @@ func directionsCard(r *view.Report, card *page.Card, unit model.Unit, pick func(
 }
 
 func allocatedCard(r *view.Report) *page.Card {
+	if !r.FromTornado() {
+		return nil
+	}
 	card := &page.Card{ID: "allocated", Title: "Allocated bytes by graph", Note: "The buffers that a graph names in one step, reused and shared ones included: not the memory in use."}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		lines, note := firstLines(slices.DeleteFunc(linesOf(r, fold, false), func(l *line) bool { return l.largest(scope, profile.Allocated) < 0 }), "first")

@@ -26,6 +26,9 @@ type memoryViews struct {
 func memorySection(r *view.Report) *page.Section {
 	m := memoryViews{r, r.WithBytecodes(r.Shown)}
 	section := &page.Section{ID: "memory", Title: "Memory"}
+	if !r.FromTornado() {
+		return nil
+	}
 	if len(m.logged) == 0 {
 		section.Cards = []*page.Card{m.facts()}
 		return section
@@ -60,6 +63,14 @@ func (m memoryViews) each(card *page.Card, content func(view.Logged) page.Conten
 		card.ShowWhen(page.When{memoryRevisionKey: l.Profile.Label}, content(l))
 	}
 	return card
+}
+
+// explainingReleases is for content that says "kept" or "released", perhaps against the log's own word.
+func explainingReleases(l view.Logged, content page.Content) page.Content {
+	if l.Run.Log.SwapsReleaseWords {
+		content.Note = strings.TrimSpace(content.Note + " " + view.SwappedReleases)
+	}
+	return content
 }
 
 // eachFolded also follows the page's control for families.
@@ -178,6 +189,6 @@ func (m memoryViews) order() *page.Card {
 		if len(l.Profile.Graphs) == 0 {
 			t.Without("Kernel time")
 		}
-		return memoryTable(t, "last", "The log shows no launch.")
+		return memoryTable(t, "last", "The log shows no launch.").LargestBy("Kernel time")
 	})
 }

@@ -67,14 +67,14 @@ func (m memoryViews) operations() *page.Card {
 	return m.each(card, func(l view.Logged) page.Content {
 		t := view.NewOperations()
 		view.AddOperations(t, l, view.FoldedSteps(l.Run), min(mostOperationRows, m.share(2*mostOperationRows)))
-		content := memoryTable(t, "last", "")
+		content := memoryTable(t, "last", "").LargestBy("Moved")
 		if content.Table != nil {
 			content.Table.Spellings = bytecodeSpellings()
 		}
 		if content.Note != "" {
 			content.Note += " The workbook's sheet Operations holds more."
 		}
-		return content
+		return explainingReleases(l, content)
 	})
 }
 

@@ -165,6 +165,6 @@ func (m memoryViews) timeline() *page.Card {
 		if b.cutAt > 0 {
 			content.Note = fmt.Sprintf("The log has too many bytecodes or buffers in steps that differ, so the timeline stops at line %d. All figures cover the whole log.", b.cutAt)
 		}
-		return content
+		return explainingReleases(l, content)
 	})
 }

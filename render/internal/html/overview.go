@@ -87,6 +87,9 @@ func notices(r *view.Report) *page.Card {
 	const shown = 2
 	card := &page.Card{ID: "notices", Title: "Warnings", Wide: true}
 	for _, w := range r.Warnings[:min(len(r.Warnings), shown)] {
+		if isAlert(w) {
+			continue
+		}
 		if w.File != "" {
 			w.File = filepath.Base(w.File)
 		}

@@ -9,7 +9,10 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-const noPower = "Power was not measured. TornadoVM reads it from v1.0.4 on, where NVML or Level Zero gives it, and otherwise logs “n/a”. “pulsereport run” samples it on NVIDIA GPUs."
+func noPower(r *view.Report) page.Content {
+	return page.Content{Empty: "Power was not measured. “pulsereport run” samples it on NVIDIA GPUs." +
+		ifTornado(r, " TornadoVM reads it from v1.0.4 on, where NVML or Level Zero gives it, and otherwise logs “n/a”.")}
+}
 
 func powerSection(r *view.Report) *page.Section {
 	if !r.HasProfile() {
@@ -21,10 +24,11 @@ func powerSection(r *view.Report) *page.Section {
 	if len(poweredLines(r, view.All, view.Folded)) == 0 {
 		if len(section.Cards) == 0 {
 			power.Wide, power.Note = true, ""
-			section.Cards = []*page.Card{power.Show(page.Content{Empty: noPower})}
+			section.Cards = []*page.Card{power.Show(noPower(r))}
 		}
 		return section
 	}
+	power.Controls = []page.Control{readingsControl(r)}
 	power.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		lines := poweredLines(r, scope, fold)
 		readings := make([]map[[2]string]model.Distribution, len(r.Shown))
@@ -42,7 +46,7 @@ func powerSection(r *view.Report) *page.Section {
 			return d.Median
 		})
 		if !page.Measured(series) {
-			return page.Content{Empty: noPower}
+			return noPower(r)
 		}
 		return page.Draw(page.Bars(model.Milliwatts, rowsOf(lines), series))
 	})

@@ -55,7 +55,8 @@ func stepsCard(r *view.Report) *page.Card {
 	}
 	steady, _ := stepLines(r, false)
 	if len(steady) == 0 {
-		return card.Show(page.Content{Empty: "There is no steady step: execute the plan more often."})
+		card.Controls, card.Note = nil, "No step is steady: each is the first, compiled something, or was dropped by -warmup."
+		return card
 	}
 	return card.Show(page.Content{Charts: []*page.Chart{page.XY(x, page.Axis{Unit: model.Nanoseconds, FromZero: true}, steady)}, Note: note})
 }

@@ -10,11 +10,13 @@ func tablesSection(r *view.Report) *page.Section {
 		return nil
 	}
 	statistics := &page.Card{
-		ID: "statistics", Title: "Statistics", Wide: true,
-		Note: "Single readings of each metric, over all runs. CV is the standard deviation ÷ the mean; the geometric mean covers values above zero. Compilation shows with all executions.",
+		ID: "statistics", Title: "Statistics", Wide: true, Controls: []page.Control{readingsControl(r)},
+		Note: "Single readings of each metric, over all runs. CV is the standard deviation ÷ the mean; the geometric mean covers values above zero." +
+			ifTornado(r, " Compilation shows with all executions."),
 	}
 	statistics.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
-		return tableOr(r.StatisticsTable(r.Shown, scope, fold), "There are no single readings in this scope. Choose all executions, or build from the profiler's own log.")
+		return tableOr(r.StatisticsTable(r.Shown, scope, fold), "There are no single readings in this scope. Choose all executions, or build from the profiler's own log.").
+			LargestBy("Count", "Mean")
 	})
 	records := &page.Card{
 		ID: "records", Title: "Raw records", Wide: true, Note: "Values as the logs give them, unknown metrics included.",
@@ -22,7 +24,8 @@ func tablesSection(r *view.Report) *page.Section {
 	}
 	for _, level := range records.Controls[0].Options {
 		table := view.Records(r.Shown, level.Value == "tasks", page.MostRows)
-		records.ShowWhen(page.When{"record-level": level.Value}, tableOr(table, "The inputs hold no such records, only summaries. Build from the profiler's own log to see them."))
+		records.ShowWhen(page.When{"record-level": level.Value}, tableOr(table, "The inputs hold no such records, only summaries. Build from the profiler's own log to see them.").
+			LargestBy(map[string]string{"graphs": "Wall time", "tasks": "Kernel time"}[level.Value]))
 	}
 	return &page.Section{ID: "tables", Title: "Tables", Cards: []*page.Card{statistics, records}}
 }

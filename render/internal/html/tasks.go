@@ -61,24 +61,33 @@ func kernelsCard(r *view.Report) *page.Card {
 
 func distributionsCard(r *view.Report) *page.Card {
 	card := &page.Card{
-		ID: "distributions", Title: "Time of single launches", Controls: graphPickers(r),
-		Note: "Boxes span the quartiles and whiskers the extremes, on a logarithmic axis.",
+		ID: "distributions", Title: "Time of single launches", Controls: append(graphPickers(r), readingsControl(r)),
+		Note: "Whiskers span the extremes and a line marks the median, on a logarithmic axis.",
 	}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		lines, note := largestLines(linesOf(r, fold, true), scope, profile.Kernel)
 		var series []page.BoxSeries
-		drawn := false
+		drawn, boxed, bare := false, false, false
 		for i, revision := range r.Shown {
 			launches := r.TaskDistributions(revision, model.KernelTime, scope, fold)
 			boxes := page.BoxSeries{Name: revision.Label, Colour: page.RevisionColour(i)}
 			for _, l := range lines {
 				d := launches[[2]string{l.graph, l.task}]
 				boxes.Distributions, drawn = append(boxes.Distributions, d), drawn || d.Count > 0 && model.Measured(d.Min+d.Median+d.Max)
+				if d.Count > 0 {
+					boxed, bare = boxed || model.Measured(d.Q1), bare || !model.Measured(d.Q1)
+				}
 			}
 			series = append(series, boxes)
 		}
 		if !drawn {
 			return page.Content{Empty: "The inputs hold no times of single launches. Build from the profiler's own log, or from a trace, to see their spread."}
+		}
+		if bare {
+			note = "A summary holds no quartiles, so it has no boxes. " + note
+		}
+		if boxed {
+			note = "Boxes span the quartiles. " + note
 		}
 		return page.Content{Charts: []*page.Chart{page.Boxes(model.Nanoseconds, rowsOf(lines), series)}, Note: note}
 	})

@@ -22,13 +22,17 @@ func timeSection(r *view.Report) *page.Section {
 }
 
 func coldStartCard(r *view.Report) *page.Card {
-	card := &page.Card{ID: "cold-start", Title: "Cold start", Note: "What a run pays once, up to the end of its first step. Code generation is a part of Graal's time."}
+	// A trace starts wherever its profiler was switched on.
+	if r.HasTimelines() && !r.FromTornado() {
+		return nil
+	}
+	card := &page.Card{ID: "cold-start", Title: "Cold start", Note: "What a run pays once, up to the end of its first step."}
 	series := []page.Series{
 		{Name: "Bytecode generation", Colour: page.Colour("compile-dark")},
 		{Name: "Graal: other passes", Colour: page.Colour("compile")},
 		{Name: "Graal: code generation", Colour: page.Colour("compile-light")},
 		{Name: "Driver", Colour: page.Colour("compile-mid")},
-		{Name: "First uploads", Colour: page.Colour("copy-in")},
+		{Name: "Uploads beyond a steady step's", Colour: page.Colour("copy-in")},
 	}
 	var rows []page.Row
 	var totals []float64
@@ -36,25 +40,39 @@ func coldStartCard(r *view.Report) *page.Card {
 	for _, revision := range r.Shown {
 		c := revision.ColdStart()
 		total := model.Missing()
-		for i, ns := range []float64{c.BytecodeGeneration, c.Graal - model.Add(c.CodeGeneration, 0), c.CodeGeneration, c.Driver, c.FirstUploads} {
+		for i, ns := range []float64{c.BytecodeGeneration, c.Graal - model.Add(c.CodeGeneration, 0), c.CodeGeneration, c.Driver, uploadedOnce(revision, c)} {
 			series[i].Values, total = append(series[i].Values, ns), model.Add(total, ns)
 		}
 		rows, totals = append(rows, page.Row{Label: revision.Label}), append(totals, total)
 		compiled = compiled || model.Measured(c.Compile)
 	}
 	uncompiled := "Compilation was not measured: this kind of source does not time it."
-	if slices.Contains(r.Baseline.Sources, "TornadoVM") {
+	if r.FromTornado() {
 		uncompiled = "Compilation was not measured. TornadoVM prints precompilation only to the console: record with “--enableProfiler console” to see it."
 	}
-	series = slices.DeleteFunc(series, func(s page.Series) bool { return !slices.ContainsFunc(s.Values, model.Measured) })
+	series = slices.DeleteFunc(series, func(s page.Series) bool {
+		return !slices.ContainsFunc(s.Values, func(ns float64) bool { return ns > 0 })
+	})
 	if len(series) == 0 {
 		return card.Show(page.Content{Empty: uncompiled})
 	}
 	content := page.Draw(page.Stacks(model.Nanoseconds, rows, series, totals))
 	if !compiled {
-		content.Note = uncompiled
+		content.Note = ifTornado(r, uncompiled)
+	}
+	if r.TypicalSteps() != "steady" {
+		content.Note += " Without a steady step, uploads that are paid once cannot be told from the rest, and are left out."
 	}
 	return card.Show(content)
+}
+
+// uploadedOnce is the part of the first uploads that later steps do not repeat.
+func uploadedOnce(revision *profile.Revision, cold profile.ColdStart) float64 {
+	isSteady := func(s profile.Step) bool { return s.Used && !s.Cold }
+	if !slices.ContainsFunc(revision.Runs, func(run *profile.Run) bool { return slices.ContainsFunc(run.Steps, isSteady) }) {
+		return model.Missing()
+	}
+	return max(cold.FirstUploads-model.Add(revision.Steady[profile.CopyIn], 0), 0)
 }
 
 func coverageCard(r *view.Report) *page.Card {
@@ -74,6 +92,10 @@ func coverageCard(r *view.Report) *page.Card {
 }
 
 func graphsCard(r *view.Report) *page.Card {
+	// With a trace's one graph, this would repeat the overview's chart.
+	if !slices.ContainsFunc(linesOf(r, view.Open, false), func(l *line) bool { return l.graph != model.StepGraph && l.graph != model.SetUpGraph }) {
+		return nil
+	}
 	card := &page.Card{ID: "graphs", Title: "Time by graph", Wide: true, Note: "In one step. A name with * folds a family of graphs. Click a row for its details."}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		// Set-up is no part of a step.

@@ -67,7 +67,8 @@ func isUntimedSeries(track *vertical.Track) bool { return track.Times == nil && 
 func timelineCard(r *view.Report) *page.Card {
 	card := &page.Card{
 		ID: "timeline", Title: "Signals over time", Wide: true,
-		Note: "Application, runtime, system and GPU on one clock. Point to read all lanes at that moment, and drag to zoom in. With Shift, the wheel zooms and dragging pans.",
+		Note: "Application, runtime, system and GPU on one clock. Point to read all lanes at that moment, and drag to zoom in. With Shift, the wheel zooms and dragging pans. " +
+			"▲ marks a bar that is off the scale.",
 	}
 	return drawTimelines(r, card, isTimed, true)
 }

@@ -24,9 +24,9 @@ func (run shownRun) leadsWith(track *vertical.Track) bool {
 // varying leaves out the tracks that never change, and says what they held, unless that would leave none.
 func (t *timeline) varying(tracks []*vertical.Track) []*vertical.Track {
 	const named = 6
-	var flat []string
+	var flat, single []string
 	varying := slices.DeleteFunc(slices.Clone(tracks), func(track *vertical.Track) bool {
-		first := model.Missing()
+		first, samples := model.Missing(), 0
 		for _, value := range track.Values {
 			if !model.Measured(first) {
 				first = value
@@ -34,17 +34,28 @@ func (t *timeline) varying(tracks []*vertical.Track) []*vertical.Track {
 			if model.Measured(value) && (value != first || value != 0 && track.Kind != model.Gauge) {
 				return false
 			}
+			if model.Measured(value) {
+				samples++
+			}
 		}
-		flat = append(flat, fmt.Sprintf("%s (%s)", view.ShortName(track.Key().Label()), track.Unit.Format(first)))
+		if text := fmt.Sprintf("%s (%s)", view.ShortName(track.Key().Label()), track.Unit.Format(first)); samples > 1 {
+			flat = append(flat, text)
+		} else if samples == 1 {
+			single = append(single, text)
+		}
 		return true
 	})
-	if len(varying) == 0 || len(flat) == 0 {
+	if len(varying) == 0 {
 		return tracks
 	}
-	if len(flat) > named {
-		flat = append(flat[:named], fmt.Sprintf("and %d more", len(flat)-named))
+	for i, texts := range [][]string{flat, single} {
+		if len(texts) > named {
+			texts = append(texts[:named], fmt.Sprintf("and %d more", len(texts)-named))
+		}
+		if len(texts) > 0 {
+			t.notes = append(t.notes, []string{"Never changed: ", "Sampled only once: "}[i]+strings.Join(texts, ", ")+".")
+		}
 	}
-	t.notes = append(t.notes, "Never changed: "+strings.Join(flat, ", ")+".")
 	return varying
 }
 

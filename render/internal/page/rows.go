@@ -91,7 +91,8 @@ func Boxes(unit model.Unit, rows []Row, series []BoxSeries) *Chart {
 		data := make([]opts.BoxPlotData, len(s.Distributions))
 		for i, d := range s.Distributions {
 			if !model.Measured(d.Q1) {
-				d.Q1, d.Q3 = d.Median, d.Median
+				// The box shrinks to a line, and its name keeps the tooltip from quoting quartiles.
+				d.Q1, d.Q3, data[i].Name = d.Median, d.Median, "no quartiles"
 			}
 			if data[i].Value = []any{}; d.Count > 0 && model.Measured(d.Min+d.Median+d.Max) {
 				data[i].Value = []any{Value(d.Min), Value(d.Q1), Value(d.Median), Value(d.Q3), Value(d.Max)}

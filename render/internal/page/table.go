@@ -17,6 +17,8 @@ type Table struct {
 	Compact bool `json:"compact,omitempty"`
 	// Omitted counts the rows that the page lacks, so that an export can say so.
 	Omitted int `json:"omitted,omitempty"`
+	// Weights are the columns whose product is a row's size: see [Content.LargestBy].
+	Weights []string `json:"weights,omitempty"`
 	// Spellings give, for a cell's text, how the logs write it. Search and filters accept both.
 	Spellings map[string]string `json:"spellings,omitempty"`
 }
@@ -65,4 +67,13 @@ func Brief(source *view.Table) Content {
 	content := Tabulate(source)
 	content.Table.Compact, content.Note = true, ""
 	return content
+}
+
+// LargestBy is for a table that is not in the order of size. Paper has room for its first rows only, so there
+// it is ordered by the product of these columns, unless the reader has sorted it.
+func (c Content) LargestBy(columns ...string) Content {
+	if c.Table != nil {
+		c.Table.Weights = columns
+	}
+	return c
 }

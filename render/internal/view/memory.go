@@ -15,7 +15,9 @@ import (
 const (
 	RecordBytecodes = "To record one, run the program under `pulsereport run -bytecodes`, or with `tornado --dumpBC DIR …` " +
 		"(`--printBytecodes` before v1.1.1), and give the file the label of its profile: -in a=profile.json -in a=tornadovm_bytecodes.log."
-	PeakIsEstimate     = "An estimate: the log never shows a plan being closed, nor the driver's own memory. What is still held at the end is not a leak."
+	PeakIsEstimate  = "An estimate: the log never shows a plan being closed, nor the driver's own memory. What is still held at the end is not a leak."
+	SwappedReleases = "TornadoVM v1.1.0 swaps two words: it logs “Freed” for a buffer that it keeps, and “Persisted” for one that it frees. " +
+		"The report shows what happened."
 	CopyTimeIsEstimate = "Copy time is an estimate: the profile's time for each graph and direction, shared out by bytes."
 )
 
@@ -86,6 +88,9 @@ func MemoryCaveats(logged []Logged) (caveats []string) {
 		}
 		if !l.Run.Log.Sized {
 			caveats = append(caveats, l.Profile.Label+" comes from a TornadoVM before v1.1.0, which logs no buffer sizes.")
+		}
+		if l.Run.Log.SwapsReleaseWords {
+			caveats = append(caveats, l.Profile.Label+": "+SwappedReleases)
 		}
 		if !l.Run.Settled() {
 			caveats = append(caveats, l.Profile.Label+" has no whole step after its first, so a step includes what is uploaded only once.")

@@ -1,7 +1,7 @@
 // Charts with a row for each name: bars side by side, stacked bars, and boxes.
 import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis, textWidth } from "../chart.js";
 import { inkOn } from "../colours.js";
-import { button, tooltip } from "../dom.js";
+import { button, element, isPrinting, tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
 import { hiddenPhases, state } from "../state.js";
 import { openSubject, subjectsNamed } from "../subjects.js";
@@ -15,9 +15,10 @@ const BOX_PARTS = ["minimum", "lower quartile", "median", "upper quartile", "max
  * Picks the rows of the chosen graph, and offers a button for those past the first screenful.
  * @param {Row[]} rows
  * @param {ChartContext} context
+ * @param {(number | null)[]} [sizes] of rows that are not in the order of size: paper takes the largest
  * @returns {number[]} indexes of the rows to draw
  */
-export function visibleRows(rows, context) {
+export function visibleRows(rows, context, sizes) {
   const graph = context.controls[`graph-${state.fold}`] ?? "";
   const matching = rows.flatMap((row, index) => (graph === "" || row.graph === graph ? [index] : []));
   if (matching.length <= FIRST_ROWS + 4) return matching;
@@ -29,7 +30,10 @@ export function visibleRows(rows, context) {
     /** @type {HTMLElement | null | undefined} */ (card?.querySelector(".more"))?.focus();
   };
   context.figure.append(button(expanded ? "Show fewer rows" : `Show all ${matching.length} rows`, toggle, { class: "more" }));
-  return expanded ? matching : matching.slice(0, FIRST_ROWS);
+  if (expanded) return matching;
+  context.figure.append(element("p", { class: "note on-paper" }, `${FIRST_ROWS} of ${matching.length} rows.`));
+  if (sizes && isPrinting()) matching.sort((a, b) => (sizes[b] ?? 0) - (sizes[a] ?? 0));
+  return matching.slice(0, FIRST_ROWS);
 }
 
 /**
@@ -128,12 +132,13 @@ function rowTip(series, row, unit) {
     const datum = one.data[row];
     const colour = one.itemStyle.borderColor ?? one.itemStyle.color;
     if (!Array.isArray(datum.value)) return [{ name: one.name, value: barText(datum, unit), colour }];
-    return datum.value.map((/** @type {number} */ value, /** @type {number} */ part) => ({ name: `${one.name}: ${BOX_PARTS[part]}`, value: formatValue(value, unit), colour }));
+    const parts = BOX_PARTS.slice(0, datum.value.length).map((name, part) => ({ name: `${one.name}: ${name}`, value: formatValue(datum.value[part], unit), colour }));
+    return parts.filter((_, part) => datum.name !== "no quartiles" || part % 2 === 0);
   });
 }
 
 chartKinds.set("rows", ({ option, unit, data }, context) => {
-  const kept = visibleRows(data.rows, context);
+  const kept = visibleRows(data.rows, context, data.totals);
   /** @type {Row[]} */
   const rows = kept.map((index) => data.rows[index]);
   /** @type {any[]} */
@@ -148,7 +153,7 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
   else if (!boxes) right = labelBars(series, unit);
   const axis = styleAxis(option.xAxis[0], unit);
   axis.splitNumber = context.width - left - right < 400 ? 3 : 5;
-  if (unit === "share") axis.max = 1;
+  if (unit === "share" && series.every((one) => one.data.every((/** @type {any} */ datum) => !(datum.value > 1)))) axis.max = 1;
   if (!boxes) {
     // A sliver below zero must not cost a whole interval of the axis.
     axis.min = (/** @type {{min: number}} */ range) => Math.min(range.min, 0);

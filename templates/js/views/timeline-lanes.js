@@ -135,6 +135,21 @@ export function laneBars(lane, scale) {
 
 /**
  * @param {Lane} lane
+ * @param {TimeScale} scale
+ * @returns {{x: number, text: string}[]} the bars in view that run off the scale: an arrow, with the value where it fits
+ */
+export function offScaleMarks(lane, scale) {
+  const ROOM_FOR_VALUE = 70;
+  return lane.times.flatMap((time, i) => {
+    const [left, right] = [Math.max(pixelAt(scale, time), scale.left), Math.min(pixelAt(scale, markEnd(lane, i)), scale.right)];
+    const value = lane.values?.[i] ?? 0;
+    if (value <= lane.high || right < left) return [];
+    return [{ x: (left + right) / 2, text: right - left < ROOM_FOR_VALUE ? "▲" : `▲ ${laneValue(value, lane.unit)}` }];
+  });
+}
+
+/**
+ * @param {Lane} lane
  * @param {number} time
  * @param {number} reach how far from a bar the cursor may be
  * @returns {number} the index of the mark at that time, or -1

@@ -4,7 +4,7 @@ import { inkOn, resolveColour } from "../colours.js";
 import { button, element } from "../dom.js";
 import { addCursor, addDragToZoom } from "./timeline-cursor.js";
 import { letPageScroll } from "./timeline-scroll.js";
-import { LANE_TONES, SLOW_TONE, laneBars, laneLines, markEnd, pixelAt, unpackLane } from "./timeline-lanes.js";
+import { LANE_TONES, SLOW_TONE, laneBars, laneLines, markEnd, offScaleMarks, pixelAt, unpackLane } from "./timeline-lanes.js";
 
 /** @typedef {import("./timeline-lanes.js").Lane} TimelineLane */
 /** @typedef {import("./timeline-lanes.js").TimeScale} TimelineScale */
@@ -88,7 +88,9 @@ function laneShapes(lane, scale, names) {
   if (lane.lengths) {
     const bars = laneBars(lane, scale).flatMap((pathData, tone) => (
       pathData ? [{ type: "path", shape: { pathData }, style: { fill: resolveColour(LANE_TONES[tone].colour || (lane.colour ?? "")) } }] : []));
-    return lane.shape === "spans" ? [...bars, ...spanLabels(lane, scale, names)] : bars;
+    if (lane.shape === "spans") return [...bars, ...spanLabels(lane, scale, names)];
+    const style = { fill: resolveColour("var(--text)"), align: "center", font: `${CHART_FONT_SIZE - 1}px ${getComputedStyle(document.body).fontFamily}` };
+    return [...bars, ...offScaleMarks(lane, scale).map(({ x, text }) => ({ type: "text", x, y: lane.top + 4, z2: 2, style: { ...style, text } }))];
   }
   const colour = resolveColour(lane.colour ?? "");
   const floor = lane.top + lane.height - 4;
