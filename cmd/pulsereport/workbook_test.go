@@ -49,7 +49,7 @@ func TestWorkbookStructure(t *testing.T) {
 		t.Errorf("the change is %q, cached as %q", formula, cached)
 	}
 	if scales, _ := book.GetConditionalFormats("Comparison"); len(scales) == 0 {
-		t.Error("the comparison has no colour scale")
+		t.Error("the comparison has no colours")
 	}
 	wantText(t, sheetText(t, book, "Executions"), "900 of 1,500 rows are left out here; metrics.csv", "Wall time (µs)", "\nfused|")
 	archive, err := zip.OpenReader(o.path("report.xlsx"))

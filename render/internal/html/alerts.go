@@ -23,11 +23,9 @@ func isAlert(w model.Warning) bool { return w.Kind == "unjoined" }
 // gateAlerts are the gates that did not pass, or else one line for those that did.
 func gateAlerts(r *view.Report) (items []page.Item) {
 	const shown = 3
-	for _, outcome := range []compare.Outcome{compare.Failed, compare.Unevaluated} {
-		for _, gate := range r.Gates {
-			if gate.Outcome == outcome {
-				items = append(items, page.Item{Tone: tones[string(outcome)], Lead: "Gate " + string(outcome), Text: gate.Name + ": " + gate.Text})
-			}
+	for _, gate := range r.GatesWorstFirst() {
+		if outcome := string(gate.Outcome); gate.Outcome != compare.Passed {
+			items = append(items, page.Item{Tone: view.Tone(outcome), Lead: "Gate " + outcome, Text: gate.Name + ": " + gate.Text})
 		}
 	}
 	switch {

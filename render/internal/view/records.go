@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -14,6 +15,15 @@ const mostMetricColumns = 100
 // Records has the values of the logs as they stand: a row for each record, or
 // with ofTasks for each launch of a task. The limit is shared among the revisions.
 func Records(revisions []*profile.Revision, ofTasks bool, limit int) *Table {
+	t, _, rows := StreamRecords(revisions, ofTasks, limit)
+	for row := range rows {
+		t.Rows = append(t.Rows, slices.Clone(row))
+	}
+	return t
+}
+
+// StreamRecords is like [Records], but leaves the table empty, and gives its rows one by one in a slice that it reuses.
+func StreamRecords(revisions []*profile.Revision, ofTasks bool, limit int) (_ *Table, count int, _ iter.Seq[[]any]) {
 	t := &Table{Columns: []Column{
 		RevisionName(), Number("Run", model.Ordinal), Number("Line", model.Ordinal), Category("Kind"), Number("Step", model.Ordinal), Category("State"), Category("Graph"),
 	}}
@@ -34,11 +44,17 @@ func Records(revisions []*profile.Revision, ofTasks bool, limit int) *Table {
 			}
 		}
 	}
-	for i, quota := range shareOut(limit, sizes) {
-		rows.addRevision(revisions[i], len(t.Rows)+quota)
-		t.Omitted += sizes[i] - quota
+	quotas := shareOut(limit, sizes)
+	for i, quota := range quotas {
+		count, t.Omitted = count+quota, t.Omitted+sizes[i]-quota
 	}
-	return t
+	return t, count, func(yield func([]any) bool) {
+		for i, quota := range quotas {
+			if !rows.yieldRevision(revisions[i], quota, yield) {
+				return
+			}
+		}
+	}
 }
 
 // shareOut divides a limit evenly among demands, giving none more than it asks for.
@@ -109,8 +125,9 @@ func (r *recordRows) split(record *model.Record) [][]model.Value {
 	return r.parts
 }
 
-func (r *recordRows) addRevision(revision *profile.Revision, until int) {
-	label := any(revision.Label)
+// yieldRevision reports whether the caller wants more rows.
+func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield func([]any) bool) bool {
+	label, row := any(revision.Label), make([]any, len(r.table.Columns))
 	for number, run := range revision.Runs {
 		for i := range run.Data.Records {
 			record := &run.Data.Records[i]
@@ -119,18 +136,21 @@ func (r *recordRows) addRevision(revision *profile.Revision, until int) {
 				step = float64(run.StepOf[i] + 1)
 			}
 			for _, values := range r.split(record) {
-				if len(r.table.Rows) == until {
-					return
+				if quota--; quota < 0 {
+					return true
 				}
-				row := append(make([]any, 0, len(r.table.Columns)),
-					label, float64(number+1), float64(record.Line), record.Kind.String(), step, run.State(i), run.Data.Graphs[record.Graph])
+				clear(row)
+				names := append(row[:0], label, float64(number+1), float64(record.Line), record.Kind.String(), step, run.State(i), run.Data.Graphs[record.Graph])
 				if r.ofTasks {
-					row = append(row, run.Data.Tasks[values[0].Task].Name)
+					row[len(names)] = run.Data.Tasks[values[0].Task].Name
 				}
-				r.table.Rows = append(r.table.Rows, r.fill(row[:cap(row)], run.Data, values))
+				if !yield(r.fill(row, run.Data, values)) {
+					return false
+				}
 			}
 		}
 	}
+	return true
 }
 
 func (r *recordRows) fill(row []any, run *model.Run, values []model.Value) []any {

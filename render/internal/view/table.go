@@ -23,7 +23,7 @@ type Column struct {
 	Title string
 	// Unit is [model.Text] for names.
 	Unit model.Unit
-	// Signed shows a plus sign on increases, and colours the cells by size in the workbook.
+	// Signed shows a plus sign on increases. The workbook colours such cells by their row's verdict.
 	Signed bool
 	// Formula computes the cell in the workbook from others of its row, written {Title}.
 	Formula string
@@ -84,8 +84,13 @@ func (t *Table) OmittedNote() string {
 	if t.Omitted == 0 {
 		return ""
 	}
+	return LeftOut(t.Omitted, len(t.Rows))
+}
+
+// LeftOut words the rows that a table of recorded values lacks.
+func LeftOut(omitted, shown int) string {
 	return fmt.Sprintf("%s of %s are left out here; metrics.csv holds every recorded value.",
-		model.Count.Format(float64(t.Omitted)), Plural(len(t.Rows)+t.Omitted, "row"))
+		model.Count.Format(float64(omitted)), Plural(shown+omitted, "row"))
 }
 
 // Column finds a column by title, or gives -1.

@@ -2,6 +2,8 @@ package xlsx
 
 import (
 	"github.com/xuri/excelize/v2"
+
+	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
 // The page's light colours, so that a phase or a revision looks the same in both.
@@ -29,6 +31,19 @@ func (b *workbook) addChart(at cells) error {
 		anchor = cellName(0, at.headerRow+len(at.table.Rows)+len(at.notes)+3)
 	}
 	return b.file.AddChart(at.name, anchor, chart)
+}
+
+// leadingChart is the first chart that any sheet has. A history too long for bars is drawn by its own sheet.
+func leadingChart(r *view.Report, sheets []*sheet) *excelize.Chart {
+	for _, s := range sheets {
+		if s.chart == nil || len(s.table.Rows) == 0 || s.name == "Summary" && len(r.Revisions) > len(r.Shown) {
+			continue
+		}
+		if chart := s.chart(s.placed()); chart != nil && len(chart.Series) > 0 {
+			return chart
+		}
+	}
+	return nil
 }
 
 func newChart(kind excelize.ChartType, title string, height int) *excelize.Chart {

@@ -3,6 +3,7 @@ package xlsx
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -47,29 +48,30 @@ func summarySheet(r *view.Report) *sheet {
 	}
 	t := &view.Table{Columns: slices.Concat(
 		[]view.Column{view.RevisionName(), view.Time("Step time"), change}, phaseColumns(), trafficColumns,
-		[]view.Column{view.Time("Compile a run"), view.Number("Runs", model.Count), view.Number("Steps", model.Count), view.Number("Executions", model.Count), view.Name("Device")},
+		[]view.Column{view.Time("Compile a run"), view.Number("Runs", model.Count), view.Number("Steps", model.Count), view.Number("Executions", model.Count), view.Name("Device"), view.Name("Verdict")},
 	)}
+	verdicts := map[*profile.Revision]string{}
+	for _, c := range r.Comparisons {
+		verdicts[c.New] = view.VerdictText(c.Verdict)
+	}
 	for _, revision := range r.Revisions {
 		f := &revision.Steady
 		t.Add(slices.Concat(
 			[]any{revision.Label, f[profile.Total], view.Fraction(f[profile.Total], r.Baseline.Steady[profile.Total]) - 1}, phaseCells(f), trafficCells(f),
-			[]any{revision.ColdStart().Compile, len(revision.Runs), revision.Steps, revision.Executions, view.DeviceText(revision)},
+			[]any{revision.ColdStart().Compile, len(revision.Runs), revision.Steps, revision.Executions, view.DeviceText(revision), verdicts[revision]},
 		)...)
 	}
-	notes := []string{r.Headline(), "Times, launches and bytes are those of one steady step: the median over the runs of each run's median. " + emptyIsUnmeasured}
-	if c := r.Latest(); c != nil {
-		notes = slices.Insert(notes, 1, c.Explanation())
-	}
-	if len(r.Warnings) > 0 {
-		notes = append(notes, "See the sheet Warnings for "+view.Plural(len(r.Warnings), "warning")+".")
-	}
+	notes := []string{"Times, launches and bytes are those of one " + r.TypicalSteps() + " step: the median over the runs of each run's median. " + emptyIsUnmeasured}
 	return &sheet{name: "Summary", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
 		var columns []int
 		var colours []string
 		for i, column := range t.Columns {
-			if column.Phase != "" {
+			if column.Phase != "" && slices.ContainsFunc(t.Rows, func(row []any) bool { return math.Abs(row[i].(float64)) >= 1 }) {
 				columns, colours = append(columns, i), append(colours, phaseColours[column.Phase])
 			}
+		}
+		if len(columns) == 0 {
+			return nil
 		}
 		chart := barChart(at, excelize.BarStacked, "Where a step goes (ms)", 0, columns, colours)
 		// A sliver of overlap must not cost a whole interval of the axis below zero.
@@ -177,7 +179,8 @@ func statisticsSheet(r *view.Report) *sheet {
 }
 
 func executionsSheet(r *view.Report) *sheet {
-	return &sheet{name: "Executions", table: view.Records(r.Revisions, false, r.SheetRows), time: microseconds, notes: []string{
+	table, count, rows := view.StreamRecords(r.Revisions, false, r.SheetRows)
+	return &sheet{name: "Executions", table: table, stream: rows, streamed: count, time: microseconds, notes: []string{
 		"A row for each record of the logs, with the graph's own values. Summaries have no records. " + emptyIsUnmeasured,
 	}}
 }

@@ -2,8 +2,10 @@ package xlsx
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +19,9 @@ import (
 type sheet struct {
 	name  string
 	table *view.Table
+	// stream, if set, gives that many rows in place of the table's, which are then never in memory together.
+	stream   iter.Seq[[]any]
+	streamed int
 	// time is the unit of the sheet's times; it is milliseconds if not set.
 	time timeUnit
 	// frozen is the number of leading columns that stay in view.
@@ -27,6 +32,15 @@ type sheet struct {
 	shaded []string
 	// chart, if set, makes a native chart of the sheet's cells. It may return nil.
 	chart func(cells) *excelize.Chart
+}
+
+func (s *sheet) rowCount() int { return len(s.table.Rows) + s.streamed }
+
+func (s *sheet) rows() iter.Seq[[]any] {
+	if s.stream != nil {
+		return s.stream
+	}
+	return slices.Values(s.table.Rows)
 }
 
 type timeUnit struct {
@@ -45,6 +59,9 @@ type cells struct {
 	*sheet
 	headerRow int
 }
+
+// placed leaves a row above the header to say what was left out.
+func (s *sheet) placed() cells { return cells{s, 1 + min(s.table.Omitted, 1)} }
 
 func columnName(index int) string {
 	name, _ := excelize.ColumnNumberToName(index + 1) // tables are far narrower than a sheet
@@ -119,33 +136,47 @@ const (
 	sampledRows = 3000
 )
 
-// fit gives a column's width in characters. A header may take two lines, beside its filter button.
-func (s *sheet) fit(column int, f columnFormat) float64 {
+// fit gives each column's width in characters. A header may take two lines, beside its filter button.
+func (s *sheet) fit() []float64 {
+	texts, sizes := make([]int, len(s.table.Columns)), make([]float64, len(s.table.Columns))
+	stride, index := max(1, s.rowCount()/sampledRows), 0
+	for row := range s.rows() {
+		for i := range texts {
+			switch cell := row[i].(type) {
+			case string:
+				if index%stride == 0 {
+					for line := range strings.Lines(cell) {
+						texts[i] = max(texts[i], view.Width(line)+3)
+					}
+				}
+			case float64:
+				// Every number is looked at: one that does not fit shows as ###.
+				if size := math.Abs(cell); size > sizes[i] && !math.IsInf(size, 0) {
+					sizes[i] = size
+				}
+			}
+		}
+		index++
+	}
+	widths := make([]float64, len(texts))
+	for i, column := range s.table.Columns {
+		widths[i] = s.formatOf(column).width(texts[i], sizes[i])
+	}
+	return widths
+}
+
+func (f columnFormat) width(longestText int, largest float64) float64 {
 	title := view.Width(f.title)
-	needed := min(title, title/2+4) + 4
+	needed := max(longestText, min(title, title/2+4)+4)
 	for word := range strings.FieldsSeq(f.title) {
 		needed = max(needed, view.Width(word)+4)
 	}
-	stride := max(1, len(s.table.Rows)/sampledRows)
-	for i, row := range s.table.Rows {
-		switch cell := row[column].(type) {
-		case string:
-			if i%stride == 0 {
-				for line := range strings.Lines(cell) {
-					needed = max(needed, view.Width(line)+3)
-				}
-			}
-		case float64:
-			// Every number is looked at: one that does not fit shows as ###.
-			size := math.Abs(cell) / f.divisor
-			if strings.HasSuffix(f.format, "%") {
-				size *= 100
-			}
-			if size >= 1000 && !math.IsInf(size, 0) {
-				_, decimals, _ := strings.Cut(strings.SplitN(f.format, ";", 2)[0], ".")
-				needed = max(needed, (int(math.Log10(size))+1)*4/3+len(decimals)+4)
-			}
-		}
+	if largest /= f.divisor; strings.HasSuffix(f.format, "%") {
+		largest *= 100
+	}
+	if largest >= 1000 {
+		_, decimals, _ := strings.Cut(strings.SplitN(f.format, ";", 2)[0], ".")
+		needed = max(needed, (int(math.Log10(largest))+1)*4/3+len(decimals)+4)
 	}
 	return float64(min(max(needed, narrowest), widest))
 }

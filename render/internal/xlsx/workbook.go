@@ -6,14 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
@@ -22,20 +19,27 @@ const MostRows = excelize.TotalRows - 100
 
 // Write renders the workbook.
 func Write(w io.Writer, r *view.Report) (err error) {
-	book := &workbook{file: excelize.NewFile(), styles: map[styleKey]int{}}
+	book := &workbook{file: excelize.NewFile(), styles: map[styleKey]int{}, bodies: map[string]*body{}}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
-	for i, s := range sheets(r) {
+	if err := book.file.SetSheetName(book.file.GetSheetName(0), overviewName); err != nil {
+		return err
+	}
+	all := sheets(r)
+	for _, s := range all {
 		s.table.Limit(r.SheetRows)
-		if err := book.add(s, i == 0); err != nil {
+		if err := book.add(s); err != nil {
 			return fmt.Errorf("sheet %s: %w", s.name, err)
 		}
+	}
+	if err := addOverview(book.file, r, leadingChart(r, all)); err != nil {
+		return fmt.Errorf("sheet %s: %w", overviewName, err)
 	}
 	// A fixed date keeps the bytes the same for the same inputs.
 	const date = "2000-01-01T00:00:00Z"
 	if err := book.file.SetDocProps(&excelize.DocProperties{Creator: "pulsereport", Created: date, Modified: date}); err != nil {
 		return err
 	}
-	return writeArchive(w, book.file)
+	return writeArchive(w, book.file, book.bodies)
 }
 
 func sheets(r *view.Report) []*sheet {
@@ -52,6 +56,8 @@ func sheets(r *view.Report) []*sheet {
 type workbook struct {
 	file   *excelize.File
 	styles map[styleKey]int
+	// bodies are by the name of their sheet's part in the archive.
+	bodies map[string]*body
 	// err is the first failure to make a style.
 	err error
 }
@@ -85,21 +91,15 @@ func (b *workbook) style(key styleKey) int {
 	return id
 }
 
-func (b *workbook) add(s *sheet, first bool) error {
-	var err error
-	if first {
-		err = b.file.SetSheetName(b.file.GetSheetName(0), s.name)
-	} else {
-		_, err = b.file.NewSheet(s.name)
-	}
+func (b *workbook) add(s *sheet) error {
+	index, err := b.file.NewSheet(s.name)
 	if err != nil {
 		return err
 	}
 	s.time = cmp.Or(s.time, milliseconds)
-	at := cells{s, 1}
-	if s.table.Omitted > 0 {
-		at.headerRow = 2
-	}
+	at := s.placed()
+	rows := &body{at: at, wrapped: b.style(styleKey{format: "@", wrap: true})}
+	b.bodies[fmt.Sprintf("xl/worksheets/sheet%d.xml", index+1)] = rows
 	// Whatever is added after a stream starts vanishes silently.
 	if err := b.decorate(at); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (b *workbook) add(s *sheet, first bool) error {
 	if err != nil {
 		return err
 	}
-	if err := b.stream(stream, at); err != nil {
+	if err := b.frame(stream, rows); err != nil {
 		return err
 	}
 	return cmp.Or(stream.Flush(), b.err)
@@ -117,7 +117,7 @@ func (b *workbook) add(s *sheet, first bool) error {
 // decorate adds the filter, the colour scales, the print set-up and the chart.
 func (b *workbook) decorate(at cells) error {
 	table := at.table
-	lastRow := at.headerRow + len(table.Rows)
+	lastRow := at.headerRow + at.rowCount()
 	area := cellName(0, at.headerRow) + ":" + cellName(len(table.Columns)-1, lastRow)
 	err := errors.Join(
 		b.file.AutoFilter(at.name, area, nil),
@@ -125,32 +125,53 @@ func (b *workbook) decorate(at cells) error {
 		b.file.SetSheetProps(at.name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
 		b.file.SetPageLayout(at.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0)}),
 	)
-	if err != nil || len(table.Rows) == 0 {
+	if err != nil || at.rowCount() == 0 {
 		return err
 	}
 	for i, column := range table.Columns {
-		scale := excelize.ConditionalFormatOptions{Type: "2_color_scale", Criteria: "=", MinType: "min", MaxType: "max", MinColor: "FFFFFF", MaxColor: "9CC9E8"}
-		if column.Signed {
-			scale.Type, scale.MidType, scale.MidValue = "3_color_scale", "num", "0"
-			scale.MinColor, scale.MidColor, scale.MaxColor = "8FD3C0", "FFFFFF", "F4B183"
-		} else if !slices.Contains(at.shaded, column.Title) {
+		var formats []excelize.ConditionalFormatOptions
+		switch {
+		case column.Signed || column.Title == "Verdict" || column.Title == "Outcome":
+			formats = b.verdictColours(at)
+		case slices.Contains(at.shaded, column.Title):
+			formats = []excelize.ConditionalFormatOptions{
+				{Type: "2_color_scale", Criteria: "=", MinType: "min", MaxType: "max", MinColor: "FFFFFF", MaxColor: "9CC9E8"},
+			}
+		}
+		if len(formats) == 0 {
 			continue
 		}
-		if err := b.file.SetConditionalFormat(at.name, cellName(i, at.headerRow+1)+":"+cellName(i, lastRow), []excelize.ConditionalFormatOptions{scale}); err != nil {
+		if err := b.file.SetConditionalFormat(at.name, cellName(i, at.headerRow+1)+":"+cellName(i, lastRow), formats); err != nil {
 			return err
 		}
 	}
 	return b.addChart(at)
 }
 
-func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
-	table := at.table
-	rows := rowWriter{book: b, row: make([]any, len(table.Columns)), cells: make([]excelize.Cell, len(table.Columns))}
-	header := make([]any, len(table.Columns))
+// verdictColours colour a cell by its row's verdict, never by its size: a change that is only noise stays white.
+func (b *workbook) verdictColours(at cells) (formats []excelize.ConditionalFormatOptions) {
+	column := max(at.table.Column("Verdict"), at.table.Column("Outcome"))
+	if column < 0 {
+		return nil
+	}
+	for _, word := range []string{string(compare.Regression), string(compare.Improvement), string(compare.Failed), string(compare.Passed)} {
+		colours := toneColours[view.Tone(word)]
+		style, err := b.file.NewConditionalStyle(&excelize.Style{Font: &excelize.Font{Color: colours[0]}, Fill: solid(colours[1])})
+		b.err = cmp.Or(b.err, err)
+		formats = append(formats, excelize.ConditionalFormatOptions{
+			Type: "formula", Criteria: fmt.Sprintf("$%s=%q", cellName(column, at.headerRow+1), word), Format: &style,
+		})
+	}
+	return formats
+}
+
+// frame writes what stands above and below the body, and tells the body its columns.
+func (b *workbook) frame(stream *excelize.StreamWriter, rows *body) error {
+	at, table := rows.at, rows.at.table
+	header, widths := make([]any, len(table.Columns)), at.fit()
 	for i, column := range table.Columns {
-		f := at.formatOf(column)
-		columnWidth := at.fit(i, f)
-		rows.columns = append(rows.columns, columnWriter{f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column)})
+		f, columnWidth := at.formatOf(column), widths[i]
+		rows.columns = append(rows.columns, bodyColumn{f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column)})
 		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true, right: f.format != "@"}), Value: f.title}
 		if err := stream.SetColWidth(i+1, i+1, columnWidth); err != nil {
 			return err
@@ -164,7 +185,7 @@ func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
 		return err
 	}
 	if table.Omitted > 0 {
-		note := excelize.Cell{StyleID: b.style(styleKey{bold: true}), Value: table.OmittedNote() + " -sheet-rows raises the limit."}
+		note := excelize.Cell{StyleID: b.style(styleKey{bold: true}), Value: view.LeftOut(table.Omitted, at.rowCount()) + " -sheet-rows raises the limit."}
 		if err := stream.SetRow("A1", []any{note}); err != nil {
 			return err
 		}
@@ -172,13 +193,8 @@ func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
 	if err := stream.SetRow(cellName(0, at.headerRow), header, excelize.RowOpts{Height: 2*lineHeight + 2}); err != nil {
 		return err
 	}
-	for i, values := range table.Rows {
-		if err := rows.write(stream, at.headerRow+1+i, values); err != nil {
-			return err
-		}
-	}
 	for i, note := range at.notes {
-		if err := stream.SetRow(cellName(0, at.headerRow+len(table.Rows)+2+i), []any{note}); err != nil {
+		if err := stream.SetRow(cellName(0, at.headerRow+at.rowCount()+2+i), []any{note}); err != nil {
 			return err
 		}
 	}
@@ -187,48 +203,3 @@ func (b *workbook) stream(stream *excelize.StreamWriter, at cells) error {
 
 // lineHeight is in points.
 const lineHeight = 15
-
-type columnWriter struct {
-	divisor, width float64
-	style          int
-	formula        string
-}
-
-// A rowWriter reuses its cells from row to row.
-type rowWriter struct {
-	book    *workbook
-	columns []columnWriter
-	cells   []excelize.Cell
-	row     []any
-}
-
-func (w *rowWriter) write(stream *excelize.StreamWriter, number int, values []any) error {
-	lines := 1
-	for i, column := range w.columns {
-		cell := &w.cells[i]
-		*cell, w.row[i] = excelize.Cell{StyleID: column.style}, cell
-		switch value := values[i].(type) {
-		case string:
-			cell.Value = value
-			if len(value)+2 >= int(column.width) || strings.Contains(value, "\n") {
-				cell.StyleID, lines = w.book.style(styleKey{format: "@", wrap: true}), max(lines, wrappedLines(value, column.width))
-			}
-			if value != "" {
-				continue
-			}
-		case float64:
-			cell.Value = value / column.divisor
-			if column.formula != "" {
-				cell.Formula = strings.ReplaceAll(column.formula, "#", strconv.Itoa(number))
-			}
-			if model.Measured(value) && !math.IsInf(value, 0) {
-				continue
-			}
-		}
-		w.row[i] = nil
-	}
-	if lines == 1 {
-		return stream.SetRow(cellName(0, number), w.row)
-	}
-	return stream.SetRow(cellName(0, number), w.row, excelize.RowOpts{Height: float64(min(lines, 12) * lineHeight)})
-}

@@ -1,0 +1,23 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model/compare"
+)
+
+var tones = map[string]string{
+	string(compare.Regression): "bad", string(compare.Improvement): "good", string(compare.Inconclusive): "warning",
+	string(compare.Failed): "bad", string(compare.Passed): "good", string(compare.Unevaluated): "warning",
+}
+
+// Tone colours a verdict or the outcome of a gate: "bad", "good", "warning", or empty for any other.
+func Tone(verdictOrOutcome string) string { return tones[verdictOrOutcome] }
+
+// GatesWorstFirst keeps the user's order among the gates of one outcome.
+func (r *Report) GatesWorstFirst() []compare.Gate {
+	order := []compare.Outcome{compare.Failed, compare.Unevaluated, compare.Passed}
+	return slices.SortedStableFunc(slices.Values(r.Gates), func(a, b compare.Gate) int {
+		return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome)
+	})
+}

@@ -1,0 +1,254 @@
+package xlsx
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render/internal/view"
+)
+
+const overviewName = "Overview"
+
+// overviewWidths are in characters, and together as wide as a portrait page.
+var overviewWidths = []float64{15, 20, 13, 12, 28, 7, 11}
+
+// A look is how a cell of the overview is set.
+type look struct {
+	size       float64
+	bold       bool
+	ink, paper string
+	ruled      bool
+}
+
+var (
+	plainLook   = look{size: 10}
+	boldLook    = look{size: 10, bold: true}
+	mutedLook   = look{size: 9, ink: "5A6575"}
+	headingLook = look{size: 12, bold: true, ink: "24364B", ruled: true}
+	titleLook   = look{size: 18, bold: true}
+)
+
+// toneColours are the ink and paper of each [view.Tone], and the empty tone's.
+var toneColours = map[string][2]string{
+	"bad": {"8A3000", "F8CBAD"}, "good": {"00553F", "BFE6DA"}, "warning": {"6B4500", "FCEBB6"}, "": {"3B4452", "E7EAEE"},
+}
+
+func tonedLook(tone string, size float64) look {
+	return look{size: size, bold: true, ink: toneColours[tone][0], paper: toneColours[tone][1]}
+}
+
+// A span is a text across some columns.
+type span struct {
+	text    string
+	columns int
+	look    look
+}
+
+// An overview is the first sheet: one printed page for someone who sees nothing else.
+type overview struct {
+	file   *excelize.File
+	styles map[look]int
+	// row is the last that was written.
+	row int
+	err error
+}
+
+func (o *overview) note(err error) { o.err = cmp.Or(o.err, err) }
+
+func (o *overview) style(l look) int {
+	if _, known := o.styles[l]; !known {
+		style := &excelize.Style{
+			Font:      &excelize.Font{Family: "Calibri", Size: l.size, Bold: l.bold, Color: cmp.Or(l.ink, "1B2330")},
+			Alignment: &excelize.Alignment{Vertical: "center", Horizontal: "left", WrapText: true},
+		}
+		if l.paper != "" {
+			style.Fill, style.Alignment.Indent = solid(l.paper), 1
+		}
+		if l.ruled {
+			style.Border, style.Alignment.Vertical = []excelize.Border{{Type: "bottom", Color: "9AA3B0", Style: 1}}, "bottom"
+		}
+		id, err := o.file.NewStyle(style)
+		o.styles[l] = id
+		o.note(err)
+	}
+	return o.styles[l]
+}
+
+// line writes a row. Merged cells never grow to fit their text, so its height is worked out here.
+func (o *overview) line(spans ...span) {
+	const longestText, padding = 600, 4
+	o.row++
+	column, height := 0, 0.0
+	for _, s := range spans {
+		width := 0.0
+		for _, w := range overviewWidths[column : column+s.columns] {
+			width += w
+		}
+		if letters := []rune(s.text); len(letters) > longestText {
+			s.text = string(letters[:longestText]) + "…"
+		}
+		from, to := cellName(column, o.row), cellName(column+s.columns-1, o.row)
+		if s.columns > 1 {
+			o.note(o.file.MergeCell(overviewName, from, to))
+		}
+		o.note(errors.Join(o.file.SetCellStr(overviewName, from, s.text), o.file.SetCellStyle(overviewName, from, to, o.style(s.look))))
+		// A column's width is counted in characters of 11 points.
+		lines := max(wrappedLines(s.text, width*11/s.look.size), 1)
+		column, height = column+s.columns, max(height, float64(lines)*s.look.size*1.3+padding)
+		if s.look.ruled {
+			height += 10
+		}
+	}
+	o.note(o.file.SetRowHeight(overviewName, o.row, min(height, excelize.MaxRowHeight)))
+}
+
+func (o *overview) across(text string, l look) { o.line(span{text, len(overviewWidths), l}) }
+
+// beside writes a short lead and a text that takes the rest of the row.
+func (o *overview) beside(lead string, l look, text string) {
+	o.line(span{lead, 1, l}, span{text, len(overviewWidths) - 1, plainLook})
+}
+
+// addOverview fills the first sheet. The chart is another sheet's, and may be nil.
+func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) error {
+	o := &overview{file: file, styles: map[look]int{}}
+	for i, width := range overviewWidths {
+		o.note(file.SetColWidth(overviewName, columnName(i), columnName(i), width))
+	}
+	o.verdict(r)
+	o.gates(r)
+	o.culprit(r)
+	o.causes(r)
+	o.compared(r)
+	o.warnings(r)
+	if chart != nil {
+		const rowPixels, widthPixels, mostPixels = 20, 770, 300
+		chart.Dimension = excelize.ChartDimension{Width: widthPixels, Height: min(chart.Dimension.Height, mostPixels)}
+		o.note(file.AddChart(overviewName, cellName(0, o.row+2), chart))
+		o.row += int(chart.Dimension.Height)/rowPixels + 2
+	}
+	area := "'" + overviewName + "'!$A$1:$" + columnName(len(overviewWidths)-1) + "$" + strconv.Itoa(o.row)
+	return errors.Join(o.err,
+		file.SetSheetView(overviewName, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
+		file.SetSheetProps(overviewName, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		file.SetPageLayout(overviewName, &excelize.PageLayoutOptions{Orientation: new("portrait"), FitToWidth: new(1), FitToHeight: new(1)}),
+		file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", RefersTo: area, Scope: overviewName}),
+	)
+}
+
+func (o *overview) verdict(r *view.Report) {
+	o.across(r.Headline(), titleLook)
+	if c := r.Latest(); c != nil {
+		verdict := view.VerdictText(c.Verdict)
+		o.across(strings.ToUpper(verdict[:1])+verdict[1:]+", against "+c.Base.Label, tonedLook(view.Tone(string(c.Verdict)), 14))
+		o.across(c.Explanation(), plainLook)
+	} else if d := r.Diagnosis(); d != nil {
+		o.across(d.Text, tonedLook("", 12))
+	}
+}
+
+func (o *overview) gates(r *view.Report) {
+	const shown = 12
+	if len(r.Gates) == 0 {
+		return
+	}
+	o.across("Gates", headingLook)
+	gates := r.GatesWorstFirst()
+	for _, gate := range gates[:min(len(gates), shown)] {
+		outcome := span{string(gate.Outcome), 1, tonedLook(view.Tone(string(gate.Outcome)), 10)}
+		o.line(outcome, span{gate.Name, 2, boldLook}, span{gate.Text, 4, plainLook})
+	}
+	if len(gates) > shown {
+		o.across("The sheet Gates has all "+view.Plural(len(gates), "gate")+".", mutedLook)
+	}
+}
+
+func (o *overview) culprit(r *view.Report) {
+	if c := r.Latest(); c != nil && c.Culprit != nil {
+		o.across("Where the change comes from", headingLook)
+		o.line(span{model.Nanoseconds.Signed(c.Culprit.DeltaNS), 1, boldLook}, span{c.Culprit.Where, len(overviewWidths) - 1, boldLook})
+	}
+}
+
+// causes has the first of the diagnosis, or else of the findings.
+func (o *overview) causes(r *view.Report) {
+	const shown = 3
+	if d := r.Diagnosis(); d != nil && len(d.Causes) > 0 {
+		o.across("What to fix first, and about what it would gain a step", headingLook)
+		for _, cause := range d.Causes[:min(len(d.Causes), shown)] {
+			title := diagnosis.Title(cause.Kind)
+			if cause.Where != "" {
+				title += " in " + cause.Where
+			}
+			o.beside(model.Nanoseconds.Format(cause.GainNS), boldLook, title+". "+cause.Advice)
+		}
+		if d.Caveat != "" {
+			o.across(d.Caveat, mutedLook)
+		}
+	} else if found := r.LeadingFindings(); len(found) > 0 {
+		o.across("What to fix first, and what it costs a step", headingLook)
+		for _, f := range found[:min(len(found), shown)] {
+			o.beside(view.Cost(f), boldLook, r.Attributed(f, view.Gist(f))+" "+f.Advice)
+		}
+	}
+}
+
+func (o *overview) compared(r *view.Report) {
+	const unknown, hashDigits = "not recorded", 10
+	heading, revisions := "What was measured", []*profile.Revision{r.Baseline}
+	if c := r.Latest(); c != nil {
+		heading, revisions = "What was compared", []*profile.Revision{c.Base, c.New}
+	}
+	o.across(heading, headingLook)
+	row := func(l look, texts ...string) {
+		spans := make([]span, len(texts))
+		for i, text := range texts {
+			spans[i] = span{text, 1, l}
+		}
+		o.line(spans...)
+	}
+	row(mutedLook, "", "Revision", "Commit", "Date", "Device", "Runs", "A step")
+	for i, revision := range revisions {
+		side, date, step := "", unknown, ""
+		if len(revisions) > 1 {
+			side = []string{"Base", "New"}[i]
+		}
+		commit := cmp.Or(revision.Commit[:min(len(revision.Commit), hashDigits)], unknown)
+		if revision.Modified {
+			commit += " (modified)"
+		}
+		if !revision.Date.IsZero() {
+			date = revision.Date.UTC().Format(time.DateOnly)
+		}
+		if ns := revision.Steady[profile.Total]; model.Measured(ns) {
+			step = model.Nanoseconds.Format(ns)
+		}
+		row(plainLook, side, revision.Label, commit, date, view.DeviceText(revision), strconv.Itoa(len(revision.Runs)), step)
+	}
+}
+
+func (o *overview) warnings(r *view.Report) {
+	const shown = 2
+	if len(r.Warnings) == 0 {
+		return
+	}
+	o.across("What limits trust", headingLook)
+	for _, w := range r.Warnings[:min(len(r.Warnings), shown)] {
+		if w.File != "" {
+			w.File = filepath.Base(w.File)
+		}
+		o.across(w.String(), plainLook)
+	}
+	if len(r.Warnings) > shown {
+		o.across("The sheet Warnings has all "+view.Plural(len(r.Warnings), "warning")+".", mutedLook)
+	}
+}

@@ -1,0 +1,131 @@
+package xlsx
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// A body is the rows below a sheet's header. They go straight into the archive: the library would hold
+// each sheet's whole XML in memory, and takes several times as long over a cell.
+type body struct {
+	at      cells
+	columns []bodyColumn
+	// wrapped is the style of a text that takes several lines.
+	wrapped int
+}
+
+type bodyColumn struct {
+	divisor, width float64
+	style          int
+	// formula has # for the number of the row.
+	formula string
+}
+
+// insertInto writes a sheet's XML with the body after its header row.
+func (b *body) insertInto(w io.Writer, sheet []byte) error {
+	const rowEnd = "</row>"
+	cut := 0
+	for range b.at.headerRow {
+		cut += bytes.Index(sheet[cut:], []byte(rowEnd)) + len(rowEnd)
+	}
+	// A bufio.Writer keeps its first error for Flush.
+	out := bufio.NewWriterSize(w, 64<<10)
+	_, _ = out.Write(sheet[:cut])
+	opening, styles := make([]string, len(b.columns)), make([]string, len(b.columns))
+	for i, column := range b.columns {
+		opening[i], styles[i] = `<c r="`+columnName(i), `" s="`+strconv.Itoa(column.style)+`"`
+	}
+	wrapped := `" s="` + strconv.Itoa(b.wrapped) + `"`
+	var row []byte
+	index := b.at.headerRow
+	for values := range b.at.rows() {
+		index++
+		number, lines := strconv.Itoa(index), 1
+		row = row[:0]
+		for i := range b.columns {
+			column := &b.columns[i]
+			switch value := values[i].(type) {
+			case string:
+				style := styles[i]
+				if len(value)+2 >= int(column.width) || strings.Contains(value, "\n") {
+					style, lines = wrapped, max(lines, wrappedLines(value, column.width))
+				}
+				if value != "" {
+					row = appendText(append(append(append(row, opening[i]...), number...), style...), value)
+				}
+			case float64:
+				if model.Measured(value) && !math.IsInf(value, 0) {
+					row = column.appendNumber(append(append(append(row, opening[i]...), number...), styles[i]...), value, number)
+				}
+			}
+		}
+		_, _ = out.WriteString(`<row r="` + number)
+		if lines > 1 {
+			_, _ = out.WriteString(`" customHeight="1" ht="` + strconv.Itoa(min(lines, mostLines)*lineHeight))
+		}
+		_, _ = out.WriteString(`">`)
+		_, _ = out.Write(append(row, rowEnd...))
+	}
+	_, _ = out.Write(sheet[cut:])
+	return out.Flush()
+}
+
+// mostLines bounds the height of a row.
+const mostLines = 12
+
+func (c *bodyColumn) appendNumber(cell []byte, value float64, row string) []byte {
+	cell = append(cell, '>')
+	if c.formula != "" {
+		cell = append(appendEscaped(append(cell, "<f>"...), strings.ReplaceAll(c.formula, "#", row)), "</f>"...)
+	}
+	cell = append(cell, "<v>"...)
+	if value /= c.divisor; value == math.Trunc(value) && math.Abs(value) < 1e15 {
+		cell = strconv.AppendInt(cell, int64(value), 10)
+	} else {
+		cell = strconv.AppendFloat(cell, value, 'G', -1, 64)
+	}
+	return append(cell, "</v></c>"...)
+}
+
+// hexEscape is how the format writes characters that XML lacks, so the same text in a name needs escaping.
+var hexEscape = regexp.MustCompile(`^_x[0-9A-Fa-f]{4}_`)
+
+// appendText stores a string, which no program takes for a formula.
+func appendText(cell []byte, text string) []byte {
+	if len(text) > excelize.TotalCellChars {
+		units := utf16.Encode([]rune(text))
+		text = string(utf16.Decode(units[:min(len(units), excelize.TotalCellChars)]))
+	}
+	cell = append(cell, ` t="inlineStr"><is><t`...)
+	if strings.TrimSpace(text) != text {
+		cell = append(cell, ` xml:space="preserve"`...)
+	}
+	cell = append(cell, '>')
+	for at := strings.Index(text, "_x"); at >= 0; at = strings.Index(text, "_x") {
+		if cell = appendEscaped(cell, text[:at+1]); hexEscape.MatchString(text[at:]) {
+			cell = append(cell, "x005F_"...)
+		}
+		text = text[at+1:]
+	}
+	return append(appendEscaped(cell, text), "</t></is></c>"...)
+}
+
+func appendEscaped(into []byte, text string) []byte {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '<' || r == '>' || r == '&' }) {
+		return append(into, text...)
+	}
+	buffer := bytes.NewBuffer(into)
+	_ = xml.EscapeText(buffer, []byte(text)) // a buffer takes everything
+	return buffer.Bytes()
+}
