@@ -103,8 +103,10 @@ func (s *Subject) benchmarkMeasures() string {
 func (b *Budget) parseBenchmarkLimit(limit string) error {
 	if size, isRate := strings.CutSuffix(limit, "/s"); isRate && b.measure.Unit == model.Bandwidth {
 		b.measure.Unit = model.Bytes
-		defer func() { b.measure.Unit = model.Bandwidth }()
-		return b.parseLimit(size)
+		err := b.parseLimit(size)
+		*b = Budget{text: b.text, measure: b.measure, relative: b.relative, amount: b.amount}
+		b.measure.Unit = model.Bandwidth
+		return err
 	}
 	return b.parseLimit(limit)
 }
@@ -142,12 +144,12 @@ func (s *Subject) checkBenchmarks(gate *Gate, limits []benchmarkLimit, unmeasure
 			}
 			base = result.Steady
 		}
-		excess, text := s.checkBenchmark(limit, base, mixed)
+		excess, text, words := s.checkBenchmark(limit, base, mixed)
 		if checked++; excess > tolerance {
 			failed++
 		}
 		if excess > worst || checked == 1 {
-			worst, gate.Text = excess, text
+			worst, gate.Text, gate.Excess = excess, text, words
 		}
 	}
 	switch {
@@ -158,15 +160,16 @@ func (s *Subject) checkBenchmarks(gate *Gate, limits []benchmarkLimit, unmeasure
 	case unmeasured != "" || checked == 0:
 		gate.Text = cmp.Or(unmeasured, "the baseline measured none of the benchmarks that match")
 	default:
-		if gate.Outcome = Passed; checked > 1 {
+		if checked > 1 {
 			gate.Text = fmt.Sprintf("all %d benchmarks keep the limit; the nearest: %s", checked, gate.Text)
 		}
+		s.pass(gate, limits[0].relative)
 	}
 }
 
 // checkBenchmark gives by what fraction of its limit a value is past it. Where a pattern takes in measures of
 // both directions no sign fits all, so that a relative limit is how much worse each may get.
-func (s *Subject) checkBenchmark(l benchmarkLimit, base float64, mixed bool) (excess float64, text string) {
+func (s *Subject) checkBenchmark(l benchmarkLimit, base float64, mixed bool) (excess float64, text, excessText string) {
 	value, unit, limit, grounds := l.result.Steady, l.measure.Unit, l.amount, ""
 	floor := l.measure.Better == model.HigherIsBetter || l.measure.Better == model.NoDirection && math.Signbit(l.fraction+l.amount)
 	side, past := 1.0, "over"
@@ -187,9 +190,22 @@ func (s *Subject) checkBenchmark(l benchmarkLimit, base float64, mixed bool) (ex
 	if value != limit {
 		excess = side * (value - limit) / math.Abs(limit)
 	}
-	text = fmt.Sprintf("%s of %s is %s in %s%s, ", l.measure.Name, model.ShortName(l.benchmark.Name), unit.Format(value), s.Revision.Label, grounds)
+	valueText, limitText := l.figures(value, limit)
+	text = fmt.Sprintf("%s of %s is %s in %s%s, ", l.measure.Name, l.benchmark.Label(), valueText, s.Revision.Label, grounds)
 	if excess <= tolerance {
-		return excess, text + "within the limit of " + unit.Format(limit)
+		return excess, text + "within the limit of " + limitText, ""
 	}
-	return excess, fmt.Sprintf("%s%s the limit of %s by %s", text, past, unit.Format(limit), unit.Format(math.Abs(value-limit)))
+	excessText = l.excess(value, limit)
+	return excess, fmt.Sprintf("%s%s the limit of %s; %s", text, past, limitText, excessText), excessText
+}
+
+// addExcess tells the gate on regressions how far the worst benchmark is past its threshold.
+func (b *Benchmarks) addExcess(gate *Gate) {
+	worst := b.Matched[0]
+	main, allowed := worst.Measures[0], worst.Threshold
+	if main.better == model.HigherIsBetter {
+		allowed = -allowed
+	}
+	gate.Excess = (&Budget{measure: main.Measure}).excess(main.New, main.Base*(1+allowed))
+	gate.Text += fmt.Sprintf(" With %s allowed, it is %s.", model.Change.Format(allowed), gate.Excess)
 }

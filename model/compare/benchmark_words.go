@@ -45,7 +45,7 @@ func (b *Benchmarks) apart(keep func(*BenchmarkChange) bool) []*BenchmarkChange 
 
 func (b *Benchmarks) conclusion(c *Comparison) string {
 	if lost := b.apart((*BenchmarkChange).Lost); len(lost) > 0 && b.Verdict != Regression {
-		return fmt.Sprintf("Not tested: %s cannot be compared (%s).", model.ShortName(lost[0].Name), lost[0].Note)
+		return fmt.Sprintf("Not tested: %s cannot be compared (%s).", lost[0].Label(), lost[0].Note)
 	}
 	if len(b.Matched) == 0 {
 		return fmt.Sprintf("Not tested: %s and %s have no benchmark in common; -match OLD=NEW pairs renamed ones.", c.Base.Label, c.New.Label)
@@ -80,7 +80,7 @@ func (b *Benchmarks) conclusion(c *Comparison) string {
 
 func (b *BenchmarkChange) evidence() string {
 	main := b.Measures[0]
-	text := fmt.Sprintf("%s, %s, %s", model.ShortName(b.Name), main.Measure.Unit.FromTo(main.Base, main.New), main.Relative())
+	text := fmt.Sprintf("%s, %s, %s", b.Label(), main.Measure.Unit.FromTo(main.Base, main.New), main.Relative())
 	if interval := main.Interval(); interval != "" && main.Verdict != NotTested {
 		text += fmt.Sprintf(" (95%% interval %s, over %d and %d runs)", interval, len(main.baseRuns), len(main.newRuns))
 	}

@@ -56,6 +56,9 @@ type BenchmarkChange struct {
 	Spreads float64
 }
 
+// Label is the name for display.
+func (b *BenchmarkChange) Label() string { return cmp.Or(b.New, b.Base).Label() }
+
 // Hidden reports whether -include or -exclude leaves the benchmark out of the views.
 func (b *BenchmarkChange) Hidden() bool { return cmp.Or(b.New, b.Base).Hidden }
 

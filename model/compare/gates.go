@@ -73,7 +73,9 @@ func (s *Subject) NoRegression() Gate {
 	case Regression:
 		gate.Outcome = Failed
 		m := &c.Metrics[c.DecidedBy]
-		if limit := m.Base * (1 + c.Threshold); m.Verdict == Regression && m.New > limit {
+		if b := c.Benchmarks; b != nil && b.Decides {
+			b.addExcess(&gate)
+		} else if limit := m.Base * (1 + c.Threshold); m.Verdict == Regression && m.New > limit {
 			gate.Excess = (&Budget{measure: c.DecidedBy.Measure()}).excess(m.New, limit)
 			gate.Text += fmt.Sprintf(" With %s allowed, it is %s.", model.Change.Format(c.Threshold), gate.Excess)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pulsereport/pulsereport/model"
 )
@@ -120,6 +121,16 @@ func (n *benchmarkNames) of(id *model.BenchmarkID) Benchmark {
 	}
 	b.Name = b.prefix + id.Name + b.distinction
 	return b
+}
+
+// Label is the name for display. Arguments at its end tell most, so only a very long one is cut, in the middle.
+func (b *Benchmark) Label() string {
+	const longest = 160
+	if utf8.RuneCountInString(b.Name) <= longest {
+		return b.Name
+	}
+	letters := []rune(b.Name)
+	return string(letters[:longest/2-1]) + "…" + string(letters[len(letters)-longest/2:])
 }
 
 // Matches reports whether the pattern fits the benchmark's name: as it is shown, with or without its package,

@@ -20,10 +20,7 @@ type pairViews struct {
 	picker []page.Control
 }
 
-func comparisonSection(r *view.Report) *page.Section {
-	if r.Latest() == nil || !r.HasProfile() {
-		return nil
-	}
+func newPairViews(r *view.Report) *pairViews {
 	v := &pairViews{report: r, pairs: r.Pairs()}
 	if len(v.pairs) > 1 {
 		picker := page.Control{Key: "pair", Label: "Pair"}
@@ -32,6 +29,14 @@ func comparisonSection(r *view.Report) *page.Section {
 		}
 		v.picker = []page.Control{picker}
 	}
+	return v
+}
+
+func comparisonSection(r *view.Report) *page.Section {
+	if r.Latest() == nil || !r.HasProfile() {
+		return nil
+	}
+	v := newPairViews(r)
 	cards := []*page.Card{
 		v.card(&page.Card{ID: "verdicts", Title: "Verdicts", Wide: true}, false, v.verdicts),
 		v.card(&page.Card{ID: "runs", Title: "Every run", Note: dotsNote}, false, v.metricDots),

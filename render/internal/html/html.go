@@ -22,7 +22,12 @@ var chapters = []struct {
 	}},
 	{"changed", "Changes", "What changed, and is it real?", sections{
 		comparisonSection,
+		benchmarkChangesSection,
 		historySection,
+		benchmarkHistorySection,
+	}},
+	{"benchmarks", "Benchmarks", "What does each benchmark measure?", sections{
+		benchmarksSection,
 	}},
 	{"fix", "What to fix", "What is worth fixing?", sections{
 		findingsSection,
@@ -56,7 +61,7 @@ var chapters = []struct {
 
 // Write renders the report as one file that makes no network request.
 func Write(w io.Writer, r *view.Report) error {
-	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...), Controls: sharedControls(r), Timed: r.HasProfile()}
+	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...), Controls: sharedControls(r), Timed: r.HasProfile() || r.HasBenchmarks()}
 	if c := r.Latest(); c != nil {
 		document.Badge, document.Tone = view.VerdictText(c.Verdict), tones[string(c.Verdict)]
 	}

@@ -16,6 +16,9 @@ func lead(r *view.Report) string {
 	if c := r.Latest(); c != nil {
 		return fmt.Sprintf("Against %s. %s", c.Base.Label, c.Explanation())
 	}
+	if r.OnlyBenchmarks() {
+		return view.BenchmarkValueNote
+	}
 	if !r.HasProfile() {
 		return "The inputs hold no profile, so no time is shown. Give one under the same label to add it."
 	}
@@ -42,6 +45,11 @@ func overviewSection(r *view.Report) *page.Section {
 		}
 	} else {
 		measured.Wide, found.Wide = true, true
+	}
+	if r.OnlyBenchmarks() {
+		cards = []*page.Card{leadingBenchmarks(r), measured, notices(r)}
+	} else if r.HasBenchmarks() {
+		cards = append([]*page.Card{leadingBenchmarks(r)}, cards...)
 	}
 	return &page.Section{ID: "overview", Title: "Overview", Cards: cards}
 }

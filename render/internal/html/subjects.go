@@ -18,6 +18,7 @@ var subjectSources = []func(*view.Report, *page.Subjects){
 	graphSubjects,
 	scopeSubjects,
 	bufferSubjects,
+	benchmarkSubjects,
 }
 
 // sideBySide makes a table with a column for each shown revision, whose rows differ in unit.

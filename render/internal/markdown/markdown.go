@@ -57,7 +57,11 @@ func Write(w io.Writer, r *view.Report) error {
 		}
 		out.WriteString("\n</details>\n\n")
 	}
-	out.WriteString("<sub>Made by pulsereport. A step is one pass of the whole plan; figures are medians of the steady steps.</sub>\n")
+	footnote := "A step is one pass of the whole plan; figures are medians of the steady steps."
+	if r.OnlyBenchmarks() {
+		footnote = view.BenchmarkValueNote
+	}
+	out.WriteString("<sub>Made by pulsereport. " + footnote + "</sub>\n")
 	_, err := io.WriteString(w, out.String())
 	return err
 }

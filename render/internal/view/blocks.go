@@ -24,7 +24,7 @@ func (r *Report) Blocks() (blocks []Block) {
 	} else {
 		add("Largest scopes, a step", LargestScopes(r.Baseline))
 	}
-	for _, block := range r.counterBlocks() {
+	for _, block := range append(r.counterBlocks(), r.benchmarkBlocks()...) {
 		add(block.Title, block.Table)
 	}
 	add("Groups", r.Groups().Without("To settle it"))

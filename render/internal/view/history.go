@@ -20,7 +20,7 @@ func (f Fold) Trends(history *compare.History) []*compare.Trend {
 // TrendLabel names a metric or a task.
 func TrendLabel(trend *compare.Trend) string {
 	if trend.Benchmark != nil {
-		return trend.Benchmark.Name
+		return trend.Benchmark.Label()
 	}
 	if trend.Graph == "" {
 		return trend.Measure.Title
@@ -52,7 +52,7 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		size float64
 	}
 	var entries []entry
-	for _, trend := range slices.Concat(r.History.Measures(), fold.Trends(r.History), r.History.Benchmarks) {
+	for _, trend := range slices.Concat(r.History.Measures(), fold.Trends(r.History), r.BenchmarkTrends()) {
 		for _, point := range trend.ChangePoints {
 			e := entry{trend, point, math.Abs(point.After - point.Before)}
 			if trend.Graph == "" {

@@ -28,6 +28,8 @@ func (r *Report) Headline() string {
 		return fmt.Sprintf("%s: %s a step", revision.Label, model.Nanoseconds.Format(total))
 	case model.Measured(kernel):
 		return fmt.Sprintf("%s: %s of kernel time", revision.Label, model.Nanoseconds.Format(kernel))
+	case len(revision.Benchmarks) > 0:
+		return benchmarksHeadline(revision)
 	case model.Measured(revision.Steady[profile.Uploaded]):
 		headline := fmt.Sprintf("%s: %s uploaded and %s downloaded a step", revision.Label,
 			model.Bytes.Format(revision.Steady[profile.Uploaded]), model.Bytes.Format(revision.Steady[profile.Downloaded]))
@@ -43,6 +45,9 @@ func (r *Report) Headline() string {
 
 // ComparisonHeadline gives the change of the step time, or of the next best thing that both sides measured.
 func ComparisonHeadline(c *compare.Comparison) string {
+	if c.Benchmarks != nil && c.Benchmarks.Decides {
+		return benchmarkChangeHeadline(c)
+	}
 	for _, lead := range []struct {
 		quantity profile.Quantity
 		words    string
@@ -68,6 +73,9 @@ func ChangeText(base, changed float64) string {
 // Facts says what the figures of the shown revisions rest on. Without a profile, it gives those of the other logs.
 func (r *Report) Facts() *Table {
 	const mostSignals = 8
+	if r.OnlyBenchmarks() {
+		return BenchmarkFacts(r.Shown)
+	}
 	if !r.HasProfile() {
 		if memory, _ := r.MemoryFactsWithStored(); len(memory.Rows) > 0 {
 			return memory.Without("Held at the end", "Uploaded in all", "Downloaded in all")

@@ -1,0 +1,301 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// Notes that every output gives with the benchmarks.
+const (
+	BenchmarkValueNote = "A value is the median over the runs of the harness's own figure."
+	SpreadsNote        = "Spreads is the size of a change in standard deviations of the two sides: it ranks changes, and tests none."
+)
+
+// HasBenchmarks reports whether any revision has results of a harness.
+func (r *Report) HasBenchmarks() bool {
+	return slices.ContainsFunc(r.Revisions, func(revision *profile.Revision) bool { return len(revision.Benchmarks) > 0 })
+}
+
+// OnlyBenchmarks reports whether there are benchmarks, and no steps or kernels to show.
+func (r *Report) OnlyBenchmarks() bool { return r.HasBenchmarks() && !r.HasProfile() }
+
+// ComparedBenchmarks is that part of the latest comparison, or nil.
+func (r *Report) ComparedBenchmarks() *compare.Benchmarks {
+	if c := r.Latest(); c != nil {
+		return c.Benchmarks
+	}
+	return nil
+}
+
+func benchmarksHeadline(revision *profile.Revision) string {
+	measured := slices.DeleteFunc(slices.Clone(revision.Benchmarks), func(b *profile.Benchmark) bool { return len(b.Results) == 0 })
+	if len(revision.Benchmarks) == 1 && len(measured) == 1 {
+		main := measured[0].Results[0]
+		return fmt.Sprintf("%s: %s for %s", revision.Label, main.Unit.Format(main.Steady), measured[0].Label())
+	}
+	return fmt.Sprintf("%s: %s measured with %s", revision.Label, Plural(len(measured), "benchmark"), harnessesOf(revision))
+}
+
+func benchmarkChangeHeadline(c *compare.Comparison) string {
+	b := c.Benchmarks
+	switch len(b.Matched) {
+	case 0:
+		return fmt.Sprintf("%s against %s: no benchmark that both measured", c.New.Label, c.Base.Label)
+	case 1:
+		main := b.Matched[0].Measures[0]
+		return fmt.Sprintf("%s: %s for %s, %s", c.New.Label, main.Measure.Unit.FromTo(main.Base, main.New), b.Matched[0].Label(), main.Relative())
+	}
+	var counts []string
+	for _, flagged := range []struct {
+		verdict compare.Verdict
+		word    string
+	}{{compare.Regression, "regressed"}, {compare.Improvement, "improved"}} {
+		if count := b.Count(flagged.verdict); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, flagged.word))
+		}
+	}
+	if counts == nil {
+		return fmt.Sprintf("%s: %s, %s", c.New.Label, Plural(len(b.Matched), "benchmark"), Slowdown(b))
+	}
+	return fmt.Sprintf("%s: of %s, %s; %s", c.New.Label, Plural(len(b.Matched), "benchmark"), strings.Join(counts, " and "), Slowdown(b))
+}
+
+// Slowdown words the geometric mean of the changes, in terms that fit times and rates alike.
+func Slowdown(b *compare.Benchmarks) string {
+	switch words := " in the geometric mean"; {
+	case !model.Measured(b.Slowdown):
+		return "with no geometric mean"
+	case model.Share.Format(b.Slowdown-1) == model.Share.Format(0):
+		return "no change" + words
+	case b.Slowdown > 1:
+		return speedFactor(b.Slowdown) + " slower" + words
+	default:
+		return speedFactor(1/b.Slowdown) + " faster" + words
+	}
+}
+
+// speedFactor words one above 1, which is the same whether it is one of times or of rates.
+func speedFactor(ratio float64) string {
+	if ratio < 1.5 {
+		return model.Share.Format(ratio - 1)
+	}
+	return model.Ratio.Format(ratio)
+}
+
+func harnessesOf(revision *profile.Revision) string {
+	var harnesses []string
+	for _, b := range revision.Benchmarks {
+		if b.ID.Harness != "" && !slices.Contains(harnesses, b.ID.Harness) {
+			harnesses = append(harnesses, b.ID.Harness)
+		}
+	}
+	return cmp.Or(strings.Join(harnesses, ", "), "no known harness")
+}
+
+// BenchmarkFacts says what the benchmarks of some revisions rest on.
+func BenchmarkFacts(revisions []*profile.Revision) *Table {
+	t := &Table{Columns: []Column{RevisionName(), Name("Harness"), Name("Device"), Number("Benchmarks", model.Count), Name("Runs of each")}}
+	for _, revision := range revisions {
+		var runs []int
+		for _, b := range revision.Benchmarks {
+			if len(b.Results) > 0 {
+				runs = append(runs, len(b.Results[0].RunValues))
+			}
+		}
+		each := ""
+		if len(runs) > 0 {
+			if each = model.Count.Format(float64(slices.Min(runs))); slices.Min(runs) != slices.Max(runs) {
+				each += " to " + model.Count.Format(float64(slices.Max(runs)))
+			}
+		}
+		t.Add(revision.Label, harnessesOf(revision), strings.Join(revision.Devices, ", "), len(runs), each)
+	}
+	return t.WithoutEmpty()
+}
+
+// A Choice says which measures of each benchmark a table has.
+type Choice int
+
+// The choices.
+const (
+	MainFigures Choice = iota
+	OtherMeasures
+	EveryMeasure
+)
+
+func (c Choice) has(measure int) bool {
+	return c == EveryMeasure || (measure == 0) == (c == MainFigures)
+}
+
+func betterText(better model.Direction) string {
+	if better == model.NoDirection {
+		return "not known"
+	}
+	return better.String()
+}
+
+// BenchmarkValues has the measured benchmarks of some revisions, in the order in which they ran.
+func BenchmarkValues(revisions []*profile.Revision, choice Choice) *Table {
+	t := &Table{Columns: []Column{
+		RevisionName(), Name("Benchmark"), Category("Measure"), {Title: "Unit", Unit: UnitName}, Number("Value", RowUnit),
+		Number("Spread", model.Share), Number("Runs", model.Count), Name("Better"),
+	}}
+	for _, revision := range revisions {
+		for _, b := range revision.Benchmarks {
+			for i, result := range b.Results {
+				if choice.has(i) && !b.Hidden {
+					t.Add(revision.Label, b.Label(), result.Name, string(result.Unit), result.Steady,
+						Known(result.Spread), len(result.RunValues), betterText(result.Better))
+				}
+			}
+		}
+	}
+	if len(revisions) == 1 {
+		t.Without("Revision")
+	}
+	return t
+}
+
+// BenchmarkChanges has the compared benchmarks in the order given.
+func BenchmarkChanges(changes []*compare.BenchmarkChange, choice Choice) *Table {
+	t := &Table{Columns: []Column{
+		Name("Benchmark"), Category("Measure"), {Title: "Unit", Unit: UnitName}, Number("Base", RowUnit), Number("New", RowUnit),
+		Number("Change", model.Change), Name("Better"), Name("95% interval"), Number("Spreads", model.AsLogged),
+		Number("Threshold", model.Share), badge("Verdict"), Name("To settle it"), Name("Name in the base"),
+	}}
+	thresholds, tested := map[float64]bool{}, true
+	for _, b := range changes {
+		for i, m := range b.Measures {
+			if !choice.has(i) || b.Hidden() {
+				continue
+			}
+			var change, spreads any = m.Estimate() - 1, nil
+			if !model.Measured(m.Ratio) {
+				change = m.Relative()
+			}
+			if i == 0 {
+				spreads, tested = Known(b.Spreads), tested && m.Verdict != compare.NotTested
+			}
+			former, advice := "", ""
+			if b.Base.Name != b.Name {
+				former = b.Base.Label()
+			}
+			if m.Verdict == compare.Inconclusive {
+				advice = m.Advice()
+			}
+			thresholds[b.Threshold] = true
+			t.Add(b.Label(), m.Measure.Name, string(m.Measure.Unit), m.Base, m.New, change, betterText(m.Measure.Better),
+				m.Interval(), spreads, b.Threshold, VerdictText(m.Verdict), advice, former)
+		}
+	}
+	if len(thresholds) < 2 {
+		t.Without("Threshold")
+	}
+	if at := t.Column("Spreads"); tested || !slices.ContainsFunc(t.Rows, func(row []any) bool { return row[at] != nil }) {
+		t.Without("Spreads")
+	}
+	return t.WithoutEmpty()
+}
+
+// BenchmarksApart has those of a comparison that were added or removed, or that failed or were skipped.
+func BenchmarksApart(all *compare.Benchmarks) *Table {
+	t := apartTable()
+	for _, b := range all.Apart {
+		if b.Hidden() {
+			continue
+		}
+		value := ""
+		if only := cmp.Or(b.New, b.Base); b.Status == compare.Added || b.Status == compare.Removed {
+			value = only.Results[0].Unit.Format(only.Results[0].Steady)
+		}
+		t.Add(b.Label(), string(b.Status), value, b.Note)
+	}
+	return t.WithoutEmpty()
+}
+
+func apartTable() *Table {
+	return &Table{Columns: []Column{Name("Benchmark"), badge("Status"), Name("Value"), Name("Why")}}
+}
+
+// UncomparedBenchmarks is like [BenchmarksApart] for the latest comparison. A single revision has those without figures.
+func (r *Report) UncomparedBenchmarks() *Table {
+	if compared := r.ComparedBenchmarks(); compared != nil {
+		return BenchmarksApart(compared)
+	}
+	t := apartTable()
+	for _, status := range []compare.Status{compare.Broken, compare.Skipped} {
+		for _, b := range r.Baseline.Benchmarks {
+			if len(b.Results) == 0 && !b.Hidden && b.Skipped == (status == compare.Skipped) {
+				t.Add(b.Label(), string(status), "", b.Failure)
+			}
+		}
+	}
+	return t.WithoutEmpty()
+}
+
+// LeadingBenchmarks is the short table of the first screen.
+func (r *Report) LeadingBenchmarks() Block {
+	const rows = 10
+	if compared := r.ComparedBenchmarks(); compared != nil {
+		return firstRows("Benchmarks, largest changes first", BenchmarkChanges(compared.Matched, MainFigures).Without("To settle it"), rows)
+	}
+	return firstRows("Benchmarks", BenchmarkValues(r.Revisions[len(r.Revisions)-1:], MainFigures), rows)
+}
+
+func firstRows(title string, table *Table, rows int) Block {
+	if len(table.Rows) > rows {
+		title += fmt.Sprintf(" (%d of %s)", rows, model.Count.Format(float64(len(table.Rows))))
+	}
+	return Block{title, table.Limit(rows)}
+}
+
+func (r *Report) benchmarkBlocks() []Block {
+	if !r.HasBenchmarks() {
+		return nil
+	}
+	const rows = 5
+	blocks := []Block{r.LeadingBenchmarks()}
+	compared := r.ComparedBenchmarks()
+	if compared == nil {
+		return append(blocks, firstRows("Benchmarks without figures", r.UncomparedBenchmarks(), rows))
+	}
+	// A measure that goes with a main figure which changed is no news.
+	steady := slices.DeleteFunc(slices.Clone(compared.Matched), func(b *compare.BenchmarkChange) bool {
+		return b.Measures[0].Verdict == compare.Regression
+	})
+	others := BenchmarkChanges(steady, OtherMeasures).Without("To settle it")
+	verdict := others.Column("Verdict")
+	others.Rows = slices.DeleteFunc(others.Rows, func(row []any) bool { return row[verdict] != VerdictText(compare.Regression) })
+	return append(blocks, firstRows("Other measures that regressed, which only a budget gates", others, rows),
+		firstRows("Benchmarks that are not compared", r.UncomparedBenchmarks(), 2*rows))
+}
+
+// BenchmarkParameters has what the harness says of a benchmark beside its name.
+func BenchmarkParameters(b *profile.Benchmark) *Table {
+	t := &Table{Columns: []Column{Name("Parameter"), Name("Value")}}
+	add := func(name, value string) {
+		if value != "" {
+			t.Add(name, value)
+		}
+	}
+	add("harness", b.ID.Harness)
+	add("package", strings.TrimRight(b.ID.Package, ".:"))
+	for _, p := range b.ID.Parameters {
+		add(p.Name, p.Value)
+	}
+	return t
+}
+
+// BenchmarkTrends are those of the history that views show.
+func (r *Report) BenchmarkTrends() []*compare.Trend {
+	if r.History == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.History.Benchmarks), func(t *compare.Trend) bool { return t.Benchmark.Hidden })
+}
