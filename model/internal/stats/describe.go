@@ -96,8 +96,24 @@ func DescribeInPlace(values []float64) model.Distribution {
 		}
 		d.CV = math.Sqrt(squares/float64(len(values))) / math.Abs(d.Mean)
 	}
-	d.Median = QuantileInPlace(values, 0.5)
-	d.Q1, d.Q3, d.P95 = QuantileInPlace(values, 0.25), QuantileInPlace(values, 0.75), QuantileInPlace(values, 0.95)
+	// Each selection leaves the values parted at its quantile, so the next looks on one side only.
+	among := func(from, to int, p float64) (quantile float64, at int) {
+		whole, fraction := math.Modf(p * float64(len(values)-1))
+		at = int(whole)
+		if d.Min == d.Max {
+			return d.Min, at
+		}
+		quantile = selectInPlace(values[from:to], at-from)
+		if fraction > 0 {
+			quantile += fraction * (slices.Min(values[at+1:]) - quantile)
+		}
+		return quantile, at
+	}
+	var middle, upper int
+	d.Median, middle = among(0, len(values), 0.5)
+	d.Q1, _ = among(0, middle+1, 0.25)
+	d.Q3, upper = among(middle, len(values), 0.75)
+	d.P95, _ = among(upper, len(values), 0.95)
 	return d
 }
 

@@ -29,3 +29,18 @@ func TestMedianAgreesWithSorting(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribeAgreesWithSingleQuantiles(t *testing.T) {
+	for size := 1; size < 200; size++ {
+		values := make([]float64, size)
+		for i := range values {
+			values[i] = float64((i*7919 + size) % 53)
+		}
+		d := Describe(values)
+		for p, got := range map[float64]float64{0.25: d.Q1, 0.5: d.Median, 0.75: d.Q3, 0.95: d.P95} {
+			if want := QuantileInPlace(Measured(values), p); got != want {
+				t.Fatalf("quantile %v of %d values is %v, want %v", p, size, got, want)
+			}
+		}
+	}
+}

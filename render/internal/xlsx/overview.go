@@ -68,10 +68,10 @@ func (o *overview) style(l look) int {
 	if _, known := o.styles[l]; !known {
 		style := &excelize.Style{
 			Font:      &excelize.Font{Family: "Calibri", Size: l.size, Bold: l.bold, Color: cmp.Or(l.ink, "1B2330")},
-			Alignment: &excelize.Alignment{Vertical: "center", Horizontal: "left", WrapText: true},
+			Alignment: &excelize.Alignment{Vertical: "center", Horizontal: "left", Indent: 1, WrapText: true},
 		}
 		if l.paper != "" {
-			style.Fill, style.Alignment.Indent = solid(l.paper), 1
+			style.Fill = solid(l.paper)
 		}
 		if l.ruled {
 			style.Border, style.Alignment.Vertical = []excelize.Border{{Type: "bottom", Color: "9AA3B0", Style: 1}}, "bottom"
@@ -102,7 +102,7 @@ func (o *overview) line(spans ...span) {
 		}
 		o.note(errors.Join(o.file.SetCellStr(overviewName, from, s.text), o.file.SetCellStyle(overviewName, from, to, o.style(s.look))))
 		// A column's width is counted in characters of 11 points.
-		lines := max(wrappedLines(s.text, width*11/s.look.size), 1)
+		lines := max(wrappedLines(s.text, (width-2)*11/s.look.size), 1)
 		column, height = column+s.columns, max(height, float64(lines)*s.look.size*1.3+padding)
 		if s.look.ruled {
 			height += 10
@@ -131,10 +131,16 @@ func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) err
 	o.compared(r)
 	o.warnings(r)
 	if chart != nil {
-		const rowPixels, widthPixels, mostPixels = 20, 770, 300
-		chart.Dimension = excelize.ChartDimension{Width: widthPixels, Height: min(chart.Dimension.Height, mostPixels)}
-		o.note(file.AddChart(overviewName, cellName(0, o.row+2), chart))
-		o.row += int(chart.Dimension.Height)/rowPixels + 2
+		const rowPixels, widthPixels, fewestPixels, mostPixels = 20, 830, 260, 380
+		height := min(max(chart.Dimension.Height, fewestPixels), mostPixels)
+		chart.Dimension = excelize.ChartDimension{Width: widthPixels, Height: height}
+		anchor := cellName(0, o.row+2)
+		// Programs differ in the height of a plain row, and would cut the chart off at the end of the printed area.
+		for range height/rowPixels + 3 {
+			o.row++
+			o.note(file.SetRowHeight(overviewName, o.row, lineHeight))
+		}
+		o.note(file.AddChart(overviewName, anchor, chart))
 	}
 	area := "'" + overviewName + "'!$A$1:$" + columnName(len(overviewWidths)-1) + "$" + strconv.Itoa(o.row)
 	return errors.Join(o.err,
