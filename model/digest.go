@@ -8,6 +8,8 @@ type Digest struct {
 	// Warmup and Step are the flags that the values were made with.
 	Warmup int
 	Step   string
+	// Alpha is the least of the revision's [Recording.Alpha], or 0.
+	Alpha float64
 	// Executions has an entry for each of [Run.Graphs].
 	Executions        []int
 	Devices, Backends []string

@@ -63,7 +63,7 @@ type run struct {
 
 func (s *session) record(ctx context.Context, job Job) (err error) {
 	manifest := s.checkouts[job.key()]
-	manifest.Command, manifest.SampleNS = job.Command, int64(s.Sample)
+	manifest.Command, manifest.SampleNS, manifest.Alpha = job.Command, int64(s.Sample), s.Alpha
 	if job.Workload {
 		manifest.Command = slices.Concat([]string{store.OwnProgram}, job.Command)
 	} else if s.Collect != store.CollectTornado {
@@ -75,6 +75,9 @@ func (s *session) record(ctx context.Context, job Job) (err error) {
 	}
 	if r.dir, err = rundir.Create(job.Dir, manifest); err != nil {
 		return fmt.Errorf("cannot record: %w", err)
+	}
+	if s.Alpha > 0 {
+		r.dir.Note("The number of runs was not fixed beforehand, so tests and intervals are stricter, to keep false alarms at 5%.")
 	}
 	s.Progress(r.progress())
 	command, err := r.prepare()

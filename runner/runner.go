@@ -23,6 +23,8 @@ type Plan struct {
 	Jobs []Job
 	// Repeat is the number of runs of each job.
 	Repeat int
+	// Alpha is noted in each run: see [store.Manifest].
+	Alpha float64
 	// Collect says how users' programs are measured: [store.CollectTornado] if empty, or one of its fellows.
 	Collect string
 	// Verify, if set, says why the files that were collected in a run directory are of no use. That fails the run.

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/parse"
+	"github.com/pulsereport/pulsereport/runner"
+)
+
+// plannedLooks gives the numbers of runs at which the recording may stop.
+func plannedLooks(c *cli.Context, jobs []runner.Job) ([]pipeline.Look, error) {
+	first, most := c.Int("repeat"), c.Int("max-repeat")
+	switch {
+	case first < 1:
+		return nil, errors.New("-repeat must be at least 1")
+	case !c.IsSet("max-repeat"):
+		return []pipeline.Look{{Runs: first}}, nil
+	case most < max(first, pipeline.FewestRuns):
+		return nil, fmt.Errorf("-max-repeat must be at least -repeat, and at least the %d runs that a verdict needs", pipeline.FewestRuns)
+	case len(jobs) < 2:
+		return nil, errors.New("-max-repeat goes on until a comparison is settled, and so needs two commands or variants")
+	case jobs[0].Unprofiled:
+		return nil, errors.New("-max-repeat needs a profile, which -profiler off does not write")
+	}
+	return pipeline.Looks(first, most), nil
+}
+
+// A sequence records from look to look, until the verdict is settled.
+type sequence struct {
+	plan  runner.Plan
+	looks []pipeline.Look
+	// inputs and options are those of the report, so that it comes to the same verdict.
+	inputs   []string
+	options pipeline.Options
+	display  *runDisplay
+}
+
+func (s *sequence) record(ctx context.Context) error {
+	made := 0
+	for i, look := range s.looks {
+		s.plan.Repeat, s.plan.Alpha, s.display.runs = look.Runs-made, look.Alpha, look.Runs*len(s.plan.Jobs)
+		if err := s.plan.Record(ctx); err != nil || len(s.looks) == 1 {
+			return err
+		}
+		made = look.Runs
+		comparisons, err := s.compare()
+		switch {
+		case err != nil:
+			return err
+		case pipeline.Settled(comparisons):
+			say(s.display.stderr, "Settled after %d runs a side.", made)
+			return nil
+		case i == len(s.looks)-1:
+			say(s.display.stderr, "Not settled after %d runs a side, which is -max-repeat.", made)
+		default:
+			say(s.display.stderr, "Not settled after %d runs a side; going on to %d.", made, s.looks[i+1].Runs)
+		}
+	}
+	return nil
+}
+
+func (s *sequence) compare() ([]*compare.Comparison, error) {
+	revisions, err := parse.Load(s.inputs, parse.Options{Step: s.options.Profiling.Step})
+	if err != nil {
+		return nil, err
+	}
+	results, err := pipeline.Analyse(revisions, s.options)
+	return results.Comparisons, err
+}
