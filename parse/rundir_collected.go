@@ -86,23 +86,3 @@ func holdsResults(run *model.Run) bool {
 	rest.Signals = nil
 	return holdsData(&rest)
 }
-
-// oneProfile leaves the first of a run's profiles, since one start of a program is one run whatever it wrote.
-func oneProfile(parts []*model.Run, step string) (kept []*model.Run, warnings []model.Warning, err error) {
-	if parts, err = joinRanks(parts, step); err != nil {
-		return nil, nil, err
-	}
-	var first *model.Run
-	for _, part := range parts {
-		switch {
-		case !part.HasProfile():
-		case first == nil:
-			first = part
-		default:
-			warnings = append(warnings, leftOut(part.Name, fmt.Errorf("the run has a profile already, in %s", first.Name)))
-			continue
-		}
-		kept = append(kept, part)
-	}
-	return kept, warnings, nil
-}

@@ -115,6 +115,28 @@ func TestFilesThatAProgramWritesOrPrintsAreItsRun(t *testing.T) {
 	}
 }
 
+func TestAllProfilesOfOneStartAreOneRun(t *testing.T) {
+	// Each pair is from two processes that ran one after the other.
+	for _, pair := range [][]string{
+		{fixture("training/stacks/upcast.json.gz"), fixture("training/stacks/base.json.gz")},
+		{fixture("unfused/run-01.json.gz"), fixture("fused/run-02.json.gz")},
+	} {
+		script := `cp "$0" "$1" "$PULSEREPORT_OUT"; cp "$0" "$PULSEREPORT_OUT/z-copy"`
+		o := recordInto(t, "", collecting("files", "-sample", "0"), shell(script, pair...)).wantStatus(statusOK)
+		got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK, "z-copy: the file is left out: it repeats").summary().Revisions[0]
+		want := summarise(t, "-in", "both="+pair[0], "-in", "both="+pair[1]).Revisions[0]
+		if got.Runs != 1 || got.Steps != want.Steps || asJSON(t, got.Totals) != asJSON(t, want.Totals) || len(got.Scopes) != len(want.Scopes) {
+			t.Errorf("%d runs of %d steps, with totals %s; want one of %d with %s", got.Runs, got.Steps, asJSON(t, got.Totals), want.Steps, asJSON(t, want.Totals))
+		}
+	}
+	trace := fixture("training/stacks/base.json.gz")
+	o := recordInto(t, "", collecting("files", "-sample", "0"), []string{"cp", fixture(underDemand), trace, "$PULSEREPORT_OUT"})
+	got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK, "may hold the same work again").summary().Revisions[0]
+	if asJSON(t, got.Totals) != asJSON(t, summarise(t, "-in", trace).Revisions[0].Totals) {
+		t.Errorf("beside a log of another tool, the trace gives %s", asJSON(t, got.Totals))
+	}
+}
+
 func TestAProgramThatLeavesNothingToCollectFailsAtOnce(t *testing.T) {
 	o := recordInto(t, "", collecting("files", "-repeat", "3"), shell(`printf 'time,loss\n1,0.5\n2,0.4\n3,0.3\n'`))
 	o.wantStatus(statusFailed, "left no profile, trace or benchmark result", "$PULSEREPORT_OUT")

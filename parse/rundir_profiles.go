@@ -1,0 +1,217 @@
+package parse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
+	"github.com/pulsereport/pulsereport/parse/internal/commands"
+)
+
+// oneProfile makes one of the profiles among a run's parts, since one start of a program is one run whatever it
+// wrote. Those of one tool are added up. Another tool's saw the same work again, so it is left out.
+func oneProfile(parts []*model.Run, step string) (kept []*model.Run, warnings []model.Warning, err error) {
+	var profiles []*model.Run
+	for _, part := range parts {
+		if part.HasProfile() {
+			profiles = append(profiles, part)
+		} else {
+			kept = append(kept, part)
+		}
+	}
+	if profiles, err = joinRuns(profiles, step); err != nil || len(profiles) == 0 {
+		return kept, nil, err
+	}
+	run := profiles[max(0, slices.IndexFunc(profiles, func(p *model.Run) bool { return p.Trace != nil }))]
+	fellows := []*model.Run{run}
+	for _, other := range profiles {
+		twin := slices.IndexFunc(fellows, func(fellow *model.Run) bool { return sameProfile(fellow, other) })
+		switch {
+		case other == run:
+		case twin >= 0:
+			warnings = append(warnings, leftOut(other.Name, fmt.Errorf("it repeats %s", fellows[twin].Name)))
+		case other.Source != run.Source || (other.Trace == nil) != (run.Trace == nil) || len(other.Aggregates)+len(run.Aggregates) > 0:
+			cause := fmt.Errorf("the run's profile is %s, and this one may hold the same work again", run.Name)
+			warnings = append(warnings, leftOut(other.Name, cause))
+		default:
+			fellows = append(fellows, other)
+		}
+	}
+	for _, fellow := range fellows[1:] {
+		run.Inputs, run.Warnings = append(run.Inputs, fellow.Inputs...), append(run.Warnings, fellow.Warnings...)
+		run.Signals = append(run.Signals, fellow.Signals...)
+		if run.Trace == nil {
+			appendRecords(run, fellow)
+		}
+	}
+	if len(fellows) > 1 && run.Trace != nil {
+		run.Trace = mergeTraces(fellows)
+		err = timeline.Derive(run, step)
+	}
+	return append([]*model.Run{run}, kept...), warnings, err
+}
+
+// sameProfile tells a copy, such as a packed one, by its timings: no two recordings share those.
+func sameProfile(a, b *model.Run) bool {
+	return len(a.Records) > 0 && slices.EqualFunc(a.Records, b.Records, func(x, y model.Record) bool {
+		return slices.EqualFunc(x.Values, y.Values, func(v, w model.Value) bool { return cmp.Compare(v.Amount, w.Amount) == 0 })
+	})
+}
+
+// indexIn gives the place of an entry in a table, and adds it if it is new.
+func indexIn[T comparable](table *[]T, entry T) int32 {
+	at := slices.Index(*table, entry)
+	if at < 0 {
+		at, *table = len(*table), append(*table, entry)
+	}
+	return int32(at)
+}
+
+// appendRecords goes on with a log, as if both had been written to one file.
+func appendRecords(run, more *model.Run) {
+	graphs, tasks := make([]int32, len(more.Graphs)), make([]int32, len(more.Tasks))
+	for i, name := range more.Graphs {
+		graphs[i] = indexIn(&run.Graphs, name)
+	}
+	for i, task := range more.Tasks {
+		task.Graph = graphs[task.Graph]
+		tasks[i] = indexIn(&run.Tasks, task)
+	}
+	for _, measure := range more.Measures {
+		run.Declare(measure)
+	}
+	for _, record := range more.Records {
+		for i := range record.Values {
+			v := &record.Values[i]
+			if v.Task != model.WholeGraph {
+				v.Task = tasks[v.Task]
+			}
+			if v.Metric < model.FirstExtraMetric {
+				continue
+			}
+			info := more.Metric(v.Metric)
+			if v.Metric = model.FirstExtraMetric + model.Metric(indexIn(&run.Extra, info)); info.Unit == model.Text && model.Measured(v.Amount) {
+				v.Amount = float64(indexIn(&run.Texts, more.Texts[int(v.Amount)]))
+			}
+		}
+		record.Graph, record.Start = graphs[record.Graph], record.Start+float64(shiftOf(more, run))
+		run.Records = append(run.Records, record)
+	}
+}
+
+// shiftOf gives what puts a part's times on a run's clock. Without a date, both count from the same moment.
+func shiftOf(part, run *model.Run) int64 {
+	if part.Clock.Origin == 0 || run.Clock.Origin == 0 {
+		return 0
+	}
+	return part.Clock.Origin - run.Clock.Origin
+}
+
+// A traceMerger puts traces on the first one's clock. One that begins after a process's last has ended goes on
+// with that process, as a profiler's cycles do. Any other is a process of its own.
+type traceMerger struct {
+	model.Trace
+	names commands.Table[string]
+	// stretches has the events of each process, and ends the time at which its last has ended.
+	stretches [][]stretch
+	ends      []int64
+}
+
+// A stretch is one process of one trace.
+type stretch struct {
+	*model.Trace
+	process int32
+	shift   int64
+}
+
+func mergeTraces(runs []*model.Run) *model.Trace {
+	m := &traceMerger{Trace: model.Trace{Copies: true}}
+	byTime := slices.SortedStableFunc(slices.Values(runs), func(a, b *model.Run) int { return cmp.Compare(a.Clock.Origin, b.Clock.Origin) })
+	for _, run := range byTime {
+		m.Copies = m.Copies && run.Trace.Copies
+		for process := range run.Trace.Processes {
+			m.assign(stretch{run.Trace, int32(process), shiftOf(run, runs[0])})
+		}
+	}
+	// Work may be linked to an event of any process, so links wait until every event has its place.
+	places := map[*model.Trace][]int32{}
+	var origins []*model.Trace
+	for process, stretches := range m.stretches {
+		for _, s := range stretches {
+			if places[s.Trace] == nil {
+				places[s.Trace] = slices.Repeat([]int32{model.None}, len(s.Events))
+			}
+			for m.add(s, int32(process), places[s.Trace]); len(origins) < len(m.Events); {
+				origins = append(origins, s.Trace)
+			}
+		}
+	}
+	for i := range m.Events {
+		if e := &m.Events[i]; e.Link != model.None {
+			e.Link = places[origins[i]][e.Link]
+		}
+	}
+	m.Names = m.names.All
+	return &m.Trace
+}
+
+func (m *traceMerger) assign(s stretch) {
+	const latest = 1<<63 - 1
+	start, end := int64(latest), int64(-latest)
+	for i := range s.Events {
+		if e := &s.Events[i]; s.Lanes[e.Lane].Process == s.process {
+			start, end = min(start, e.Start+s.shift), max(end, e.End()+s.shift)
+		}
+	}
+	own, at := s.Processes[s.process], 0
+	for at < len(m.Processes) && (m.Processes[at].Rank != own.Rank || m.ends[at] > start) {
+		at++
+	}
+	if at == len(m.Processes) {
+		m.Processes, m.stretches, m.ends = append(m.Processes, own), append(m.stretches, nil), append(m.ends, end)
+	}
+	m.stretches[at], m.ends[at] = append(m.stretches[at], s), max(m.ends[at], end)
+}
+
+// add copies a stretch's events, and notes their new places. A mark that was no step in its own trace, as the one
+// that opens when the profiler closes, is left out: it would be one in the middle of a longer trace.
+func (m *traceMerger) add(s stretch, process int32, places []int32) {
+	lanes, names, marks := make([]int32, len(s.Lanes)), make([]int32, len(s.Names)), make([]bool, len(s.Names))
+	for i, name := range s.Names {
+		names[i] = m.names.Index(name)
+	}
+	for i, lane := range s.Lanes {
+		if lane.Process != s.process {
+			continue
+		}
+		if lane.Process = process; lane.Device != model.None {
+			device := s.Devices[lane.Device]
+			device.Process = process
+			lane.Device = indexIn(&m.Devices, device)
+		}
+		lanes[i] = indexIn(&m.Lanes, lane)
+	}
+	for i := range s.Events {
+		if e := &s.Events[i]; e.Kind == model.RangeEvent && e.Step != model.None {
+			marks[e.Name] = true
+		}
+	}
+	for i, e := range s.Events {
+		if s.Lanes[e.Lane].Process != s.process {
+			continue
+		}
+		if e.Parent != model.None {
+			e.Parent = places[e.Parent]
+		}
+		if e.Kind == model.RangeEvent && marks[e.Name] && e.Step == model.None && s.Lanes[e.Lane].Device == model.None {
+			places[i] = e.Parent
+			continue
+		}
+		if e.Start, e.Name, e.Lane = e.Start+s.shift, names[e.Name], lanes[e.Lane]; e.Detail != model.None {
+			e.Detail = names[e.Detail]
+		}
+		places[i], m.Events = int32(len(m.Events)), append(m.Events, e)
+	}
+}
