@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/runner"
 )
 
@@ -26,12 +28,20 @@ func runCommand() *cli.Command {
 
    pulsereport run -out runs/pr -repeat 10 -- tornado -m app/com.example.Main
    pulsereport run -out runs -repeat 10 -label old -label new -- ./old.sh ::: ./new.sh
-   pulsereport run -collect time -repeat 10 -report -- ./old ::: ./new
+   pulsereport run -collect time -max-repeat 40 -report -- ./old ::: ./new
    pulsereport run -collect files -repeat 6 -report -- python train.py
    pulsereport run -out runs -workload transformer -variant unfused -variant fused -report`,
 		Flags: slices.Concat([]cli.Flag{
 			runsFlag(),
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "make `N` runs of each command or variant; a verdict needs five"},
+			&cli.IntFlag{
+				Name: "max-repeat", DefaultText: "stop at -repeat",
+				Usage: "go on until the verdict is settled, to at most `N` runs of each",
+			},
+			&cli.StringFlag{
+				Name: "threshold", Value: fmt.Sprintf("%g%%", 100*compare.DefaultThreshold),
+				Usage: "the smallest change that counts for -max-repeat and -report, in `PERCENT`",
+			},
 			&cli.StringSliceFlag{Name: "label", KeepSpace: true, Usage: "record into the subdirectory `NAME`; give one for each command or variant"},
 			&cli.BoolFlag{Name: "report", DisableDefaultText: true, Usage: "then build the report, into the subdirectory report"},
 		}, recordingFlags(), workloadFlags()),
@@ -48,22 +58,26 @@ func recordRuns(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if plan.Repeat = c.Int("repeat"); plan.Repeat < 1 {
-		return errors.New("-repeat must be at least 1")
-	}
 	if plan.Jobs, err = chosenJobs(c); err != nil {
 		return err
 	}
-	display := newRunDisplay(c, plan.Repeat*len(plan.Jobs))
-	plan.Progress = display.show
-	if err := untilInterrupted(c, display, plan.Record); err != nil {
+	s := &sequence{plan: plan, inputs: reportInputs(c.String("out"), plan.Jobs)}
+	if s.looks, err = plannedLooks(c, plan.Jobs); err != nil {
+		return err
+	}
+	if s.options.Comparing.Threshold, err = parseThreshold(c.String("threshold")); err != nil {
+		return err
+	}
+	s.display = newRunDisplay(c, s.looks[len(s.looks)-1].Runs*len(plan.Jobs))
+	s.plan.Progress = s.display.show
+	if err := untilInterrupted(c, s.display, s.record); err != nil {
 		return err
 	}
 	if !c.Bool("report") {
 		return nil
 	}
-	args := []string{c.App.Name, "build", "-out", filepath.Join(c.String("out"), reportDir)}
-	for _, input := range reportInputs(c.String("out"), plan.Jobs) {
+	args := []string{c.App.Name, "build", "-out", filepath.Join(c.String("out"), reportDir), "-threshold", c.String("threshold")}
+	for _, input := range s.inputs {
 		args = append(args, "-in", input)
 	}
 	return c.App.RunContext(c.Context, args)

@@ -36,9 +36,9 @@ type sequence struct {
 	plan  runner.Plan
 	looks []pipeline.Look
 	// inputs and options are those of the report, so that it comes to the same verdict.
-	inputs   []string
+	inputs  []string
 	options pipeline.Options
-	display  *runDisplay
+	display *runDisplay
 }
 
 func (s *sequence) record(ctx context.Context) error {
@@ -66,7 +66,7 @@ func (s *sequence) record(ctx context.Context) error {
 }
 
 func (s *sequence) compare() ([]*compare.Comparison, error) {
-	revisions, err := parse.Load(s.inputs, parse.Options{Step: s.options.Profiling.Step})
+	revisions, err := parse.Load(s.inputs, parse.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -54,9 +54,10 @@ func TestTheReportOfARecordingThatCouldHaveGoneOnIsStricter(t *testing.T) {
 	old, changed := []int{1000, 1001, 1002, 1003, 1200}, []int{1199, 1201, 1202, 1203, 1204}
 	for flag, want := range map[string]string{"-repeat=5": "regression", "-max-repeat=6": "inconclusive"} {
 		order := writeText(t, "", "order", "")
-		o := recordInto(t, "", collecting("files", "-sample", "0", flag), inTurn(t, order, "a", old...), inTurn(t, order, "b", changed...))
+		o := recordInto(t, "", collecting("files", "-sample", "0", "-label", "old", "-label", "new", flag),
+			inTurn(t, order, "a", old...), inTurn(t, order, "b", changed...))
 		first := func(label string) string { return label + "=" + o.wantStatus(statusOK).path(label+"/run-00[1-5]") }
-		if got := summarise(t, "-in", first("command-1"), "-in", first("command-2")).Comparisons[0].Verdict; got != want {
+		if got := summarise(t, "-in", first("old"), "-in", first("new")).Comparisons[0].Verdict; got != want {
 			t.Errorf("%s: the first five runs give %s, want %s", flag, got, want)
 		}
 	}

@@ -120,6 +120,8 @@ type comparer struct {
 }
 
 func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
+	c.test.Stricter = strictness(base, changed)
+	defer func() { c.test.Stricter = 1 }()
 	result := &Comparison{Base: base, New: changed, Threshold: c.Threshold, Warnings: unlikeSetUps(base, changed)}
 	for _, q := range profile.Quantities() {
 		result.Metrics = append(result.Metrics, MetricChange{q, c.change(&base.Summary, &changed.Summary, q.Measure())})

@@ -35,7 +35,7 @@ type Change struct {
 	Base, New float64
 	// Ratio is new ÷ base over all pairs of runs, and Low and High its 95% interval. A base of zero has no ratio.
 	Ratio, Low, High float64
-	// P is the p-value, corrected for the number of changes that were tested together.
+	// P is the p-value, corrected for the number of changes that were tested together, and for repeated looks.
 	P       float64
 	Verdict Verdict
 	// RunsNeeded is about how many runs a side would settle an inconclusive or untested change, else 0.
@@ -133,7 +133,7 @@ func (c *comparer) judge(group []*Change) {
 			change.RunsNeeded = runsToTest(tests)
 			continue
 		}
-		change.P = p
+		change.P = min(1, p*max(c.test.Stricter, 1))
 		if change.Verdict = change.verdict(c.Threshold); change.Verdict == Inconclusive {
 			change.RunsNeeded = change.runsToSettle(c.Threshold)
 		}

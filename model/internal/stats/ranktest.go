@@ -20,7 +20,9 @@ const (
 // A RankTest is the two-sided Mann-Whitney test with the Hodges-Lehmann estimate.
 // It remembers the distributions that it has counted. The zero value is ready, for one goroutine.
 type RankTest struct {
-	untied map[[2]int][]float64
+	// Stricter, if above 1, divides the chance that an interval misses, for one of several looks at growing samples.
+	Stricter float64
+	untied   map[[2]int][]float64
 }
 
 // SmallestP is the p-value of two samples of these sizes that do not overlap at all.
@@ -149,9 +151,9 @@ func (t *RankTest) Ratio(x, y []float64) (ratio, low, high float64) {
 	return ratio, low, high
 }
 
-// pairsOutside is the largest U whose lower tail is at most 2.5%, or -1.
+// pairsOutside is the largest U whose lower tail is at most 2.5%, or its share of that; or -1.
 func (t *RankTest) pairsOutside(n, m int) int {
-	const tail = 0.025
+	tail := 0.025 / max(t.Stricter, 1)
 	if n*m > exactPairs {
 		return int(float64(n*m)/2 - 0.5 + distuv.UnitNormal.Quantile(tail)*deviationOfU(n, m, nil))
 	}

@@ -79,7 +79,7 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Figures: figuresOf(&r.Summary, totalKeys, stepKeys),
 		Graphs:  each(graphsOf(report, r), graphOf),
 		Commit:  orNull(r.Commit), Date: dateOf(r), CommitDepth: orNull(r.Depth), Modified: r.Modified, Filter: filterOf(r),
-		Warmup: r.Warmup, Step: orNull(r.Step),
+		Alpha: r.Alpha(), Warmup: r.Warmup, Step: orNull(r.Step),
 		RevisionBenchmarks: benchmarksOf(r),
 		Groups:             each(r.Groups, taskOf),
 		Memory:             cmp.Or(memoryOf(report, r), storedMemory(r)),

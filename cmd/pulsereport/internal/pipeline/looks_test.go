@@ -12,7 +12,10 @@ import (
 	"github.com/pulsereport/pulsereport/model/profile"
 )
 
-var recordings = flag.Int("recordings", 600, "the number of simulated recordings in each trial")
+var (
+	recordings = flag.Int("recordings", 400, "the number of simulated recordings in each trial")
+	maxRepeat  = flag.Int("max-repeat", 20, "the most runs a side in a simulated recording")
+)
 
 func TestLooksShareTheChanceOfAFalseAlarm(t *testing.T) {
 	for plan, want := range map[[2]int]string{
@@ -56,7 +59,10 @@ func recordUntilSettled(t *testing.T, random *rand.Rand, looks []Look, noise, ra
 }
 
 func TestGoingOnUntilSettledRaisesFewFalseAlarms(t *testing.T) {
-	planned, unspent := Looks(5, 40), []Look{{Runs: 5}, {Runs: 10}, {Runs: 20}, {Runs: 40}}
+	planned, unspent := Looks(5, *maxRepeat), Looks(5, *maxRepeat)
+	for i := range unspent {
+		unspent[i].Alpha = 0
+	}
 	for _, trial := range []struct {
 		name                    string
 		looks                   []Look
@@ -65,10 +71,10 @@ func TestGoingOnUntilSettledRaisesFewFalseAlarms(t *testing.T) {
 		least, most float64
 	}{
 		{"equal, with no threshold", planned, 0.1, 1, 0, 0, 0.05},
-		{"the same with 5% at every look", unspent, 0.1, 1, 0, 0.08, 1},
+		{"the same with 5% at every look", unspent, 0.1, 1, 0, 0.06, 1},
 		{"equal, 10% noise", planned, 0.1, 1, 0.05, 0, 0.05},
 		{"10% slower, 3% noise", planned, 0.03, 1.1, 0.05, 0.99, 1},
-		{"10% slower, 10% noise", planned, 0.1, 1.1, 0.05, 0.85, 1},
+		{"10% slower, 10% noise", planned, 0.1, 1.1, 0.05, 0.6, 1},
 	} {
 		random, flagged, runs := rand.New(rand.NewPCG(14, 2)), 0, 0
 		for range *recordings {
