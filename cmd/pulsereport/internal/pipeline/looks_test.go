@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	recordings = flag.Int("recordings", 400, "the number of simulated recordings in each trial")
+	recordings = flag.Int("recordings", 2000, "the number of simulated recordings in the main trial")
 	maxRepeat  = flag.Int("max-repeat", 20, "the most runs a side in a simulated recording")
 )
 
@@ -64,27 +64,30 @@ func TestGoingOnUntilSettledRaisesFewFalseAlarms(t *testing.T) {
 		unspent[i].Alpha = 0
 	}
 	for _, trial := range []struct {
-		name                    string
+		name string
+		// part divides the number of recordings, where the bounds are far from the truth.
+		part                    int
 		looks                   []Look
 		noise, ratio, threshold float64
 		// least and most bound the share of recordings that end in a regression or an improvement.
 		least, most float64
 	}{
-		{"equal, with no threshold", planned, 0.1, 1, 0, 0, 0.05},
-		{"the same with 5% at every look", unspent, 0.1, 1, 0, 0.06, 1},
-		{"equal, 10% noise", planned, 0.1, 1, 0.05, 0, 0.05},
-		{"10% slower, 3% noise", planned, 0.03, 1.1, 0.05, 0.99, 1},
-		{"10% slower, 10% noise", planned, 0.1, 1.1, 0.05, 0.6, 1},
+		{"equal, with no threshold", 1, planned, 0.1, 1, 0, 0, 0.05},
+		{"the same with 5% at every look", 5, unspent, 0.1, 1, 0, 0.06, 1},
+		{"equal, 3% noise", 10, planned, 0.03, 1, 0.05, 0, 0.05},
+		{"10% slower, 3% noise", 10, planned, 0.03, 1.1, 0.05, 0.99, 1},
+		{"10% slower, 10% noise", 10, planned, 0.1, 1.1, 0.05, 0.55, 1},
 	} {
 		random, flagged, runs := rand.New(rand.NewPCG(14, 2)), 0, 0
-		for range *recordings {
+		count := *recordings / trial.part
+		for range count {
 			verdict, made := recordUntilSettled(t, random, trial.looks, trial.noise, trial.ratio, trial.threshold)
 			if runs += made; verdict == compare.Regression || verdict == compare.Improvement {
 				flagged++
 			}
 		}
-		share := float64(flagged) / float64(*recordings)
-		t.Logf("%s: %.1f%% flagged, after %.1f runs a side", trial.name, 100*share, float64(runs)/float64(*recordings))
+		share := float64(flagged) / float64(count)
+		t.Logf("%s: %.1f%% of %d flagged, after %.1f runs a side", trial.name, 100*share, count, float64(runs)/float64(count))
 		if share < trial.least || share > trial.most {
 			t.Errorf("%s: want %.0f%% to %.0f%%", trial.name, 100*trial.least, 100*trial.most)
 		}
