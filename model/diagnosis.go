@@ -29,9 +29,6 @@ type Cause struct {
 // Text is the cause in full.
 func (c *Cause) Text() string { return c.Evidence + " " + c.Advice }
 
-// PathSeparator stands between the scopes of a path.
-const PathSeparator = " › "
-
 // A Place is the time that a step spends on one thing at one point of the program.
 type Place struct {
 	// Outer has the ranges and functions around the first module, and Inner the scopes from that module on.
@@ -41,6 +38,8 @@ type Place struct {
 	InCode bool
 	// Operator is the innermost one, or else the kernel's name. It is empty for idle time.
 	Operator string
+	// Type is that of the operator's first input, where the trace records it.
+	Type string
 	// Activity is "kernel", "copy", "communication", or the kind of cause that left the device idle.
 	Activity string
 	// NS and Launches are those of one step.

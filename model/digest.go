@@ -18,6 +18,9 @@ type Digest struct {
 	Scopes    []DigestScope
 	Timelines []DeviceTimeline
 	StepRule  string
+	// Diagnosis is the revision's, and Operators holds those of its kernels. Both stand with its first run.
+	Diagnosis *Diagnosis
+	Operators map[string]string
 	// Memory is the revision's, and stands with its first run.
 	Memory *MemoryTotals
 }

@@ -105,3 +105,16 @@ func withArguments(function, arguments string, room int) string {
 	}
 	return short + "…>"
 }
+
+// TaskLabel is how every view shows a task: by its operator, if it has one, and its short name. The graph that all
+// traces have says nothing.
+func TaskLabel(graph, task, operator string) string {
+	label := ShortName(task)
+	if graph != StepGraph {
+		label = graph + "." + label
+	}
+	if operator != "" && operator != task {
+		label = ShortName(operator) + " · " + label
+	}
+	return label
+}

@@ -139,7 +139,10 @@ func (r Row) Delta() float64 {
 // Title names the row.
 func (r Row) Title() string {
 	if r.Task != nil {
-		return r.Task.ID()
+		return r.Task.Label()
+	}
+	if r.Regrouping.Graph == model.StepGraph {
+		return fmt.Sprintf("Kernels that one side has: %d → %d", len(r.Regrouping.Removed), len(r.Regrouping.Added))
 	}
 	return r.Regrouping.Graph + ": " + r.Regrouping.Launches()
 }
@@ -156,4 +159,17 @@ func (r *Regrouping) Launches() string {
 		text += " each"
 	}
 	return text
+}
+
+// Summary says which tasks became which, or else gives the launches.
+func (r *Regrouping) Summary() string {
+	const most = 3
+	var parts []string
+	for _, m := range r.Mappings[:min(len(r.Mappings), most)] {
+		parts = append(parts, m.String())
+	}
+	if more := len(r.Mappings) - most; more > 0 {
+		parts = append(parts, fmt.Sprintf("%d more", more))
+	}
+	return cmp.Or(strings.Join(parts, "; "), r.Launches())
 }

@@ -48,6 +48,8 @@ type Comparison struct {
 	Groups []*TaskChange
 	// Regroupings are by graph, and FamilyRegroupings by family.
 	Regroupings, FamilyRegroupings []*Regrouping
+	// Scopes are those of traces, with the largest change first. They are tested as a group of their own.
+	Scopes []*ScopeChange
 	// Culprit is nil where nothing changed, or no one place holds most of the change.
 	Culprit *Culprit
 	// Benchmarks is nil if neither side has any.
@@ -140,6 +142,8 @@ func (c *comparer) compare(base, changed *profile.Revision) *Comparison {
 	}
 	c.judge(declared)
 	c.compareTasks(result)
+	result.Scopes = c.compareScopes(result)
+	result.Culprit = c.findCulprit(result)
 	c.compareBenchmarks(result)
 	return result
 }

@@ -1,5 +1,17 @@
 package compare
 
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
 // A Culprit is the narrowest place of the program that holds most of a change.
 type Culprit struct {
 	// Where is a path of the user's own scopes, outermost first. Without modules or functions it ends in operators.
@@ -8,4 +20,293 @@ type Culprit struct {
 	DeltaNS float64
 	// Text says all this in a sentence, with what changed there.
 	Text string
+}
+
+// Gist is the change and its place.
+func (c *Culprit) Gist() string { return model.Nanoseconds.Signed(c.DeltaNS) + " in " + c.Where }
+
+// A term is a place of one side, as a part of the change: the base's count negatively.
+type term struct {
+	*model.Place
+	delta float64
+	isNew bool
+}
+
+func sumOf(terms []term) (delta float64) {
+	for _, t := range terms {
+		delta += t.delta
+	}
+	return delta
+}
+
+// findCulprit looks at all of a step's time where that changed, and else at the kernels alone, whose times are
+// steady enough to show a change that is small for the step.
+func (c *comparer) findCulprit(result *Comparison) *Culprit {
+	base, changed := c.Diagnoses.Of(result.Base), c.Diagnoses.Of(result.New)
+	if base == nil || changed == nil || len(base.Places) == 0 || len(changed.Places) == 0 {
+		return nil
+	}
+	var all []term
+	for i := range base.Places {
+		all = append(all, term{&base.Places[i], -base.Places[i].NS, false})
+	}
+	for i := range changed.Places {
+		all = append(all, term{&changed.Places[i], changed.Places[i].NS, true})
+	}
+	step, decided := &result.Metrics[profile.Total], &result.Metrics[result.DecidedBy]
+	if result.changed() && result.DecidedBy != profile.Kernel && sumOf(all)*decided.Delta() > 0 {
+		if found := narrow(all); found != nil {
+			return found.culprit(all)
+		}
+	}
+	kernels := slices.DeleteFunc(all, func(t term) bool { return t.Activity != diagnosis.Computing })
+	found := narrow(kernels)
+	if found == nil {
+		return nil
+	}
+	delta, before := sumOf(found.terms), -sumOf(slices.DeleteFunc(slices.Clone(found.terms), func(t term) bool { return t.isNew }))
+	explains := result.changed() && delta/decided.Delta() >= 0.5
+	plain := math.Abs(delta) >= 2*smallestDecidingShare*step.Base && math.Abs(delta) >= 2*c.Threshold*before
+	if explains || !result.changed() && plain && (result.Verdict == NotTested || result.flagsAKernel()) {
+		return found.culprit(kernels)
+	}
+	return nil
+}
+
+// changed reports whether there is a change to explain: a real one, or an untested one beyond the threshold.
+func (c *Comparison) changed() bool {
+	m := &c.Metrics[c.DecidedBy]
+	return m.Compared() && (c.Verdict.flagged() || c.Verdict == NotTested && m.size() > c.Threshold*m.Base)
+}
+
+func (c *Comparison) flagsAKernel() bool {
+	return slices.ContainsFunc(c.Tasks, func(t *TaskChange) bool { return t.Verdict.flagged() }) ||
+		slices.ContainsFunc(c.Scopes, func(s *ScopeChange) bool { return s.Verdict.flagged() })
+}
+
+// A suspect is the terms under some paths, which are alike but for their numbers.
+type suspect struct {
+	terms []term
+	path  func(*model.Place) []string
+	depth int
+	// alike is set if paths that differ in numbers were taken together, and listed for several operators.
+	alike, listed bool
+}
+
+// fullPath ends in the operator where the trace has no modules or functions.
+func fullPath(p *model.Place) []string {
+	if p.InCode || p.Operator == "" {
+		return slices.Concat(p.Outer, p.Inner)
+	}
+	return append(slices.Clone(p.Outer), p.Operator)
+}
+
+// innerPath joins the forward and the backward pass.
+func innerPath(p *model.Place) []string {
+	if len(p.Inner) > 0 {
+		return p.Inner
+	}
+	path := fullPath(p)
+	if p.InCode || p.Operator == "" {
+		return path
+	}
+	return path[len(path)-1:]
+}
+
+// mostOfAChange is the share that a culprit holds. It is well over half, so that of two equal places neither is named.
+const mostOfAChange = 0.6
+
+// narrow descends in several ways, and keeps the one that gets furthest.
+func narrow(terms []term) *suspect {
+	total := sumOf(terms)
+	if total == 0 {
+		return nil
+	}
+	var best *suspect
+	for _, alike := range []bool{false, true} {
+		for _, path := range []func(*model.Place) []string{fullPath, innerPath} {
+			s := descend(suspect{terms: terms, path: path, alike: alike}, total)
+			// A wider suspect must hold clearly more, or it only adds noise.
+			if s.depth > 0 && (best == nil || s.reach() > best.reach() ||
+				s.reach() == best.reach() && sumOf(s.terms)/total > sumOf(best.terms)/total+0.1) {
+				best = &s
+			}
+		}
+	}
+	if best == nil || !best.terms[0].InCode && !best.endsInOperator() {
+		return cmp.Or(listOperators(best, terms, total), best)
+	}
+	return best
+}
+
+// reach is the depth of a suspect in full paths, so that the ways can be compared.
+func (s *suspect) reach() (reach int) {
+	first := slices.MaxFunc(s.terms, func(a, b term) int { return cmp.Compare(math.Abs(a.delta), math.Abs(b.delta)) })
+	return s.depth + len(fullPath(first.Place)) - len(s.path(first.Place))
+}
+
+func (s *suspect) endsInOperator() bool {
+	return s.terms[0].Operator != "" && s.depth == len(s.path(s.terms[0].Place))
+}
+
+// descend stops where no scope holds most of the change, or where work only moved between scopes: a model that
+// was compiled loses its modules, and none of them is to blame.
+func descend(s suspect, total float64) suspect {
+	for {
+		names, below := groupBy(s.terms, func(t term) (string, bool) {
+			path := s.path(t.Place)
+			switch {
+			case s.depth >= len(path):
+				return "", true
+			case s.alike && (t.InCode || s.depth < len(path)-1):
+				return "." + model.WithoutNumbers(path[s.depth]), true
+			}
+			return "." + path[s.depth], true
+		})
+		best, share, against := "", 0.0, 0.0
+		for _, name := range names {
+			part := sumOf(below[name]) / total
+			if against -= min(part, 0); name != "" && part > share {
+				best, share = name, part
+			}
+		}
+		if share < mostOfAChange || against > share/2 {
+			return s
+		}
+		s.terms, s.depth = below[best], s.depth+1
+	}
+}
+
+// listOperators names the few operators that together hold most of a change, or gives nil.
+func listOperators(within *suspect, terms []term, total float64) *suspect {
+	const mostOperators = 3
+	s := &suspect{path: fullPath, listed: true}
+	if within != nil && sumOf(within.terms)/total >= 0.9 {
+		terms, s.depth, s.path, s.alike = within.terms, within.depth, within.path, within.alike
+	}
+	names, under := groupBy(terms, func(t term) (string, bool) { return t.Operator, t.Operator != "" && !t.InCode })
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(sumOf(under[b])/total, sumOf(under[a])/total) })
+	if len(names) == 0 || -sumOf(under[names[len(names)-1]])/total > mostOfAChange/2 {
+		return nil
+	}
+	for _, name := range names[:min(len(names), mostOperators)] {
+		if s.terms = append(s.terms, under[name]...); sumOf(s.terms)/total >= mostOfAChange {
+			return s
+		}
+	}
+	return nil
+}
+
+func (s *suspect) culprit(all []term) *Culprit {
+	c := &Culprit{DeltaNS: sumOf(s.terms)}
+	// Of numbered siblings, only those that changed are named.
+	keys, under := groupBy(s.terms, func(t term) (string, bool) { return strings.Join(s.path(t.Place)[:s.depth], "\x00"), true })
+	var paths [][]string
+	for _, key := range keys {
+		if sumOf(under[key])/c.DeltaNS >= 0.25/float64(len(keys)) {
+			paths = append(paths, s.path(under[key][0].Place)[:s.depth])
+		}
+	}
+	if c.Where = model.JoinPaths(paths); s.listed {
+		operators, _ := groupBy(s.terms, func(t term) (string, bool) { return model.ShortName(t.Operator), true })
+		c.Where = strings.TrimPrefix(c.Where+model.PathSeparator+strings.Join(operators, ", "), model.PathSeparator)
+	}
+	c.Text = c.Gist()
+	details := describeLargest(s.terms, c.DeltaNS)
+	if len(details) == 1 && s.endsInOperator() {
+		details[0].subject = strings.TrimSuffix(details[0].subject, model.ShortName(s.terms[0].Operator))
+	}
+	if text := joinDetails(details, len(details) > 1); text != "" {
+		c.Text += ": " + text
+	}
+	// Operators seldom change alone, and no module is there to hold them together.
+	if s.endsInOperator() || s.listed {
+		inside := map[*model.Place]bool{}
+		for _, t := range s.terms {
+			inside[t.Place] = true
+		}
+		others := slices.DeleteFunc(slices.Clone(all), func(t term) bool { return inside[t.Place] || t.Activity != diagnosis.Computing })
+		if text := joinDetails(describeLargest(others, c.DeltaNS), true); text != "" {
+			c.Text += ". Also " + text
+		}
+	}
+	c.Text += "."
+	return c
+}
+
+// A detail is the change of one operator, or of one reason for idle time.
+type detail struct {
+	subject, split string
+	delta          float64
+}
+
+func joinDetails(details []detail, withDeltas bool) string {
+	var texts []string
+	for _, d := range details {
+		facts := d.split
+		if withDeltas {
+			facts = strings.TrimSuffix(model.Nanoseconds.Signed(d.delta)+", "+facts, ", ")
+		}
+		if subject := strings.TrimSuffix(strings.TrimSpace(d.subject), " in"); subject == "" || facts == "" {
+			texts = append(texts, subject+facts)
+		} else {
+			texts = append(texts, subject+" ("+facts+")")
+		}
+	}
+	return strings.Join(texts, "; ")
+}
+
+// describeLargest gives the few details that go the way of a change and make up a fair part of it.
+func describeLargest(terms []term, total float64) (details []detail) {
+	const mostDetails, fairPart = 3, 0.05
+	keys, under := groupBy(terms, func(t term) ([2]string, bool) { return [2]string{t.Activity, t.Operator}, true })
+	shares := map[[2]string]float64{}
+	for _, key := range keys {
+		shares[key] = sumOf(under[key]) / total
+	}
+	keys = slices.DeleteFunc(keys, func(key [2]string) bool { return shares[key] < fairPart })
+	slices.SortStableFunc(keys, func(a, b [2]string) int { return cmp.Compare(shares[b], shares[a]) })
+	for _, key := range keys[:min(len(keys), mostDetails)] {
+		d := detail{subject: model.ShortName(key[1]), delta: sumOf(under[key])}
+		if key[0] != diagnosis.Computing {
+			d.subject = diagnosis.Activity(key[0]) + " in " + d.subject
+		}
+		d.subject, d.split = describeTerms(d.subject, under[key])
+		details = append(details, d)
+	}
+	return details
+}
+
+// describeTerms says how the work of one operator changed: its launches, their time, and the type of its input.
+func describeTerms(subject string, terms []term) (described, split string) {
+	var ns, launches [2]float64
+	var types [2][]string
+	for _, t := range terms {
+		side := 0
+		if t.isNew {
+			side = 1
+		}
+		ns[side], launches[side] = ns[side]+t.NS, launches[side]+t.Launches
+		if t.Type != "" && !slices.Contains(types[side], t.Type) {
+			types[side] = append(types[side], t.Type)
+		}
+	}
+	switch {
+	case launches[0] == 0 && launches[1] == 0:
+		return subject, ""
+	case launches[0] == 0:
+		return "new " + subject, each(launches[1], ns[1])
+	case launches[1] == 0:
+		return "no more " + subject, "was " + each(launches[0], ns[0])
+	}
+	if len(types[0]) == 1 && len(types[1]) == 1 && types[0][0] != types[1][0] {
+		subject = fmt.Sprintf("%s in %s instead of %s", subject, typeName(types[1][0]), typeName(types[0][0]))
+	}
+	return subject, Split{launches[0], launches[1], ns[0], ns[1]}.String()
+}
+
+// typeName spells a C++ type as Python programs do.
+func typeName(written string) string {
+	names := map[string]string{"float": "float32", "double": "float64", "Half": "float16", "BFloat16": "bfloat16", "long int": "int64"}
+	return cmp.Or(names[written], written)
 }

@@ -48,7 +48,15 @@ func (c *Change) Advice() string {
 
 // Explanation says whether the change is real and what it comes from.
 func (c *Comparison) Explanation() string {
-	return c.explainBenchmarks(strings.TrimSpace(c.conclusion() + " " + c.cause()))
+	text := strings.TrimSpace(c.conclusion() + " " + c.cause())
+	if c.Culprit == nil {
+		return text
+	}
+	// Phases and kernels say less than the scopes of a trace do.
+	if len(c.New.StepRules) > 0 {
+		text = c.conclusion()
+	}
+	return text + " Culprit: " + c.Culprit.Text
 }
 
 // conclusion says in a sentence whether the change is real, and on what grounds.
@@ -90,7 +98,7 @@ func (c *Comparison) cause() string {
 		return ""
 	}
 	m := &c.Metrics[c.DecidedBy]
-	if !m.Compared() || !c.Verdict.flagged() && (c.Verdict != NotTested || m.size() <= c.Threshold*m.Base) {
+	if !c.changed() {
 		return ""
 	}
 	parts := slices.DeleteFunc(c.ByPhase().Parts, func(p Part) bool {
@@ -117,9 +125,6 @@ func leading[T any](items []T, change float64, delta func(T) float64) []T {
 	return items[:min(len(items), 2)]
 }
 
-// longestName keeps a template kernel from filling the sentence.
-const longestName = 60
-
 func (c *Comparison) describe(part Part) string {
 	title, detail := strings.ToLower(part.Title), ""
 	bytes := func(q profile.Quantity) string {
@@ -141,11 +146,10 @@ func (c *Comparison) describe(part Part) string {
 		var tasks []string
 		for _, row := range leading(Rows(c.Families), part.DeltaNS, Row.Delta) {
 			title := row.Title()
-			if r := row.Regrouping; r != nil {
+			if r := row.Regrouping; r != nil && r.Graph == model.StepGraph {
+				title = "the " + r.Kind() + " of kernels"
+			} else if r != nil {
 				title = "the " + r.Kind() + " in " + r.Graph
-			}
-			if runes := []rune(title); len(runes) > longestName {
-				title = string(runes[:longestName]) + "…"
 			}
 			tasks = append(tasks, title+" "+model.Nanoseconds.Signed(row.Delta()))
 		}

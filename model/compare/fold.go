@@ -55,7 +55,7 @@ func (c *comparer) sum(result *Comparison, graph string, members []*TaskChange, 
 		for i, member := range members {
 			tasks[i] = pick(member)
 		}
-		return &profile.Task{Graph: familyOf[first.Graph], Name: first.Name, Methods: first.Methods, Summary: profile.Sum(tasks, len(revision.Runs))}
+		return &profile.Task{Graph: familyOf[first.Graph], Name: first.Name, Methods: first.Methods, Operator: first.Operator, Summary: profile.Sum(tasks, len(revision.Runs))}
 	}
 	return c.taskChange(graph,
 		side(result.Base, func(t *TaskChange) *profile.Task { return t.BaseTask }),

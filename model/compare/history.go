@@ -31,8 +31,10 @@ func (h *History) Measures() []*Trend { return slices.Concat(h.Metrics, h.Declar
 type Trend struct {
 	// Graph and Task are the latest names, and empty for a metric of the whole step.
 	Graph, Task string
-	Quantity    profile.Quantity
-	Measure     model.Measure
+	// Operator is the task's, if it has one.
+	Operator string
+	Quantity profile.Quantity
+	Measure  model.Measure
 	// Benchmark is the latest result of the benchmark that is followed, or nil.
 	Benchmark *profile.Benchmark
 	// Values are missing where a revision lacks the task or the metric.
@@ -201,7 +203,7 @@ func trendOf(graph, name string, revisions []*profile.Revision, lines []*taskLin
 		var tasks []*profile.Task
 		for _, line := range lines {
 			if line.tasks[i] != nil {
-				tasks = append(tasks, line.tasks[i])
+				tasks, trend.Operator = append(tasks, line.tasks[i]), line.tasks[i].Operator
 			}
 		}
 		if len(tasks) == 1 {

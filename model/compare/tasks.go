@@ -41,6 +41,14 @@ func (t *TaskChange) ID() string {
 	return t.Graph + "." + t.Name
 }
 
+// Label is how the task is shown.
+func (t *TaskChange) Label() string {
+	if task := cmp.Or(t.NewTask, t.BaseTask); task != nil && t.Graph != "" {
+		return model.TaskLabel(t.Graph, t.Name, task.Operator)
+	}
+	return t.ID()
+}
+
 // A Regrouping is tasks that vanished from a graph while others appeared in it.
 type Regrouping struct {
 	Graph          string
@@ -50,10 +58,18 @@ type Regrouping struct {
 	// The launches and kernel times are those of one step, over all those graphs.
 	BaseLaunches, NewLaunches float64
 	BaseNS, NewNS             float64
+	// Mappings say which of the tasks became which, as far as their names tell.
+	Mappings []Mapping
+
+	// unrelated is set if nothing shows that the new tasks do the work of the old ones.
+	unrelated bool
 }
 
-// Kind is "fusion", "split", or "replacement" for as many launches as before.
+// Kind is "fusion", "split", or "replacement" for as many launches as before and for tasks that seem unrelated.
 func (r *Regrouping) Kind() string {
+	if r.unrelated {
+		return "replacement"
+	}
 	return [...]string{"split", "replacement", "fusion"}[1+cmp.Compare(r.BaseLaunches, r.NewLaunches)]
 }
 
@@ -153,6 +169,7 @@ func regroup(tasks []*TaskChange) (all []*Regrouping) {
 		for _, task := range byGraph[graph] {
 			task.Regrouping = r
 		}
+		r.relate(byGraph[graph])
 		all = append(all, r)
 	}
 	return all

@@ -47,6 +47,8 @@ type Change struct {
 	// oneSided is set for a task that a side lacks.
 	oneSided bool
 	better   model.Direction
+	// launches are those of a step on each side. They are nil unless the change is of kernel time.
+	launches []float64
 }
 
 // Delta is new less base. A side that lacks the task counts as zero, but one that did not measure it does not.
@@ -89,6 +91,9 @@ func (c *comparer) change(base, changed *profile.Summary, measure model.Measure)
 	}
 	result := c.changeOf(side(base), side(changed), measure.Better)
 	result.oneSided = base == nil || changed == nil
+	if measure.Name == profile.Kernel.Info().Name {
+		result.launches = []float64{launchesOf(base), launchesOf(changed)}
+	}
 	return result
 }
 

@@ -21,6 +21,8 @@ type Finding struct {
 	NS, Bytes float64
 	// Evidence and Advice are whole sentences. The first of Evidence stands alone on the first screen.
 	Evidence, Advice string
+	// Cause is the kind of the diagnosis's cause that tells the same, if any. Reports then show that instead.
+	Cause string
 	// View is the ID of the chart that showed it in the first release's report.
 	//
 	// Deprecated: The report chooses a chart by Kind.

@@ -28,26 +28,37 @@ func OfProfile(revision *profile.Revision) (found []Finding) {
 	return withFirstViews(found)
 }
 
-func transferBound(revision *profile.Revision) (found []Finding) {
+// transferBound takes all such graphs together, since they mostly have one cause.
+func transferBound(revision *profile.Revision) []Finding {
+	var names []string
+	copying, queue, kernels, bytes := 0.0, 0.0, 0.0, model.Missing()
 	for _, family := range revision.Families {
 		f := &family.Steady
-		moving := f[profile.Copy] + model.Add(f[profile.TransferDispatch], 0)
 		// Waiting alone does not make a graph transfer-bound: the copies themselves must be a fair part.
-		if !(moving > f[profile.Kernel] && f[profile.Copy] > f[profile.Kernel]/2) {
-			continue
+		if f[profile.Copy]+model.Add(f[profile.TransferDispatch], 0) > f[profile.Kernel] && f[profile.Copy] > f[profile.Kernel]/2 {
+			names, copying, queue = append(names, family.Name), copying+f[profile.Copy], model.Add(queue, f[profile.TransferDispatch])
+			kernels, bytes = kernels+f[profile.Kernel], model.Add(bytes, model.Add(f[profile.CopyInBytes], f[profile.CopyOutBytes]))
 		}
-		bytes, amount := model.Add(f[profile.CopyInBytes], f[profile.CopyOutBytes]), ""
-		if bytes > 0 {
-			amount = " " + model.Bytes.Format(bytes)
-		}
-		found = append(found, Finding{
-			Kind: "transfer-bound", NS: moving, Bytes: bytes,
-			Evidence: fmt.Sprintf("Graph %s spends %s a step copying%s, against %s in kernels.",
-				family.Name, model.Nanoseconds.Format(moving), amount, model.Nanoseconds.Format(f[profile.Kernel])),
-			Advice: "Upload data that does not change only once (in TornadoVM, FIRST_EXECUTION), keep intermediate results on the device, and download only what the host reads.",
-		})
 	}
-	return found
+	if names == nil {
+		return nil
+	}
+	subject, amount, parts, ns := "Graph "+names[0]+" spends", "", "", model.Nanoseconds.Format
+	if len(names) > 1 {
+		subject = "Graphs " + someGraphs(names) + " spend"
+	}
+	if bytes > 0 {
+		amount = " " + model.Bytes.Format(bytes)
+	}
+	if queue > 0 {
+		parts = fmt.Sprintf(" (%s in the copies and %s in their dispatch)", ns(copying), ns(queue))
+	}
+	return []Finding{{
+		Kind: "transfer-bound", NS: copying + queue, Bytes: bytes,
+		Evidence: fmt.Sprintf("%s %s a step copying%s%s, against %s in kernels.", subject, ns(copying+queue), amount, parts, ns(kernels)),
+		Advice: "Upload data that does not change only once (in TornadoVM, FIRST_EXECUTION), keep intermediate results on the device, " +
+			"and download only what the host reads.",
+	}}
 }
 
 const (

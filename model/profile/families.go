@@ -65,6 +65,7 @@ func foldFamilies(revisions []*Revision) {
 			for _, task := range graph.Tasks {
 				folded := index.task(family, task.Name)
 				folded.merge(&task.Summary)
+				folded.Operator = task.Operator
 				folded.describe(task.Methods, task.Devices, task.Backends)
 			}
 		}

@@ -73,6 +73,8 @@ type Task struct {
 	Graph, Name string
 	// Methods, Devices and Backends have several entries if the task moved, or folds unlike tasks.
 	Methods, Devices, Backends []string
+	// Operator is the one of a trace under which the kernel runs longest, if any.
+	Operator string
 	// Counted holds the hardware counters of its kernel, from each file that has them.
 	Counted []Counted
 	Summary
@@ -118,6 +120,7 @@ func Analyse(revisions []*model.Revision, options Options) ([]*Revision, error) 
 	for _, revision := range results {
 		revision.AllGraphs = revision.Graphs
 	}
+	nameOperators(results)
 	foldFamilies(results)
 	mergeBenchmarks(results)
 	return Select(results, options)

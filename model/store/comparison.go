@@ -16,6 +16,9 @@ type Comparison struct {
 	Families    []TaskChange   `json:"families"`
 	Groups      []TaskChange   `json:"groups"`
 	Regroupings []Regrouping   `json:"regroupings"`
+	// Scopes is null unless both sides are traces, and Culprit where no one place holds most of a change.
+	Scopes  []ScopeChange `json:"scopes"`
+	Culprit *Culprit      `json:"culprit"`
 	// Attribution adds up to the change of the step time.
 	Attribution []Part `json:"attribution"`
 	// Counters has the tasks with hardware counters whose launches changed.
@@ -56,6 +59,8 @@ type Regrouping struct {
 	BaseLaunches Number   `json:"base_launches"`
 	NewLaunches  Number   `json:"new_launches"`
 	DeltaNS      Number   `json:"delta_ns"`
+	// Mappings say which tasks became which, as far as their names tell.
+	Mappings []Mapping `json:"mappings"`
 }
 
 // A ChangePoint names the revision where a lasting change of a metric or of a task's kernel time began.
@@ -103,4 +108,5 @@ type TaskChange struct {
 	Status    string `json:"status"`
 	DeltaNS   Number `json:"delta_ns"`
 	Change
+	Split
 }

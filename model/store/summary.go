@@ -79,6 +79,8 @@ type Revision struct {
 	StepRule  *string    `json:"step_rule"`
 	Timelines []Timeline `json:"timelines"`
 	Scopes    []Scope    `json:"scopes"`
+	// Diagnosis is null where the inputs do not time both a step and its kernels.
+	Diagnosis *Diagnosis `json:"diagnosis"`
 	// Commit is null unless the runs share one. Date, in RFC 3339, is the commit's or else the first recording's.
 	Commit *string `json:"commit"`
 	Date   *string `json:"date"`
@@ -138,8 +140,10 @@ type Graph struct {
 type Task struct {
 	Name string `json:"name"`
 	// Method is null if the source names none.
-	Method   *string `json:"method"`
-	Launches int     `json:"launches"`
+	Method *string `json:"method"`
+	// Operator is the one of a trace under which the kernel runs longest.
+	Operator string `json:"operator,omitempty"`
+	Launches int    `json:"launches"`
 	Figures
 	Counted
 }
@@ -179,7 +183,9 @@ type Finding struct {
 	Revision     string `json:"revision"`
 	NSPerStep    Number `json:"ns_per_step"`
 	BytesPerStep Number `json:"bytes_per_step"`
-	Text         string `json:"text"`
+	// Cause is the kind of the diagnosis's cause that tells the same.
+	Cause string `json:"cause,omitempty"`
+	Text  string `json:"text"`
 }
 
 // A Warning says what limits trust in a number. File and Line are null where they do not apply.

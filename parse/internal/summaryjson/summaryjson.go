@@ -120,6 +120,7 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 		names.Run.Measures, d.wholes[m.Name] = append(names.Run.Measures, measure), measure.Combine != model.Summed
 	}
 	d.dealTrace(stored)
+	d.dealDiagnosis(stored)
 	d.deal(model.WholeRun, model.WholeGraph, stored.Figures, stored.Launches)
 	for _, graph := range stored.Graphs {
 		index := names.Graph(graph.Name)

@@ -48,6 +48,7 @@ func comparisonSection(r *view.Report) *page.Section {
 			func(c *compare.Comparison, _ view.Fold, rows int) page.Content {
 				return v.waterfall(c, c.ByFamily(min(rows, 6)))
 			}),
+		v.card(&page.Card{ID: "scope-changes", Title: "Changes by scope", Wide: true, Note: view.ScopeChangesNote}, false, scopeChanges),
 		v.card(&page.Card{ID: "task-runs", Title: "Every run, by task", Wide: true, Note: "Kernel time, largest change first. " + dotsNote}, true, v.taskDots),
 		v.card(&page.Card{ID: "task-changes", Title: "Tasks that both have", Wide: true}, true, matchedTasks),
 		v.card(&page.Card{ID: "one-sided", Title: "Tasks that only one has", Wide: true, Note: "They stay out of the tests and of the geometric mean. -match OLD=NEW pairs a renamed task."}, true, oneSidedTasks),
@@ -110,7 +111,7 @@ func (v *pairViews) waterfall(c *compare.Comparison, w compare.Waterfall) page.C
 	base, changed := v.colours(c)
 	var parts []page.Fall
 	for _, part := range w.Parts {
-		parts = append(parts, page.Fall{Label: view.ShortName(part.Title), Colour: page.Colour(part.Phase), Value: part.DeltaNS})
+		parts = append(parts, page.Fall{Label: part.Title, Colour: page.Colour(part.Phase), Value: part.DeltaNS})
 	}
 	return page.Draw(page.Waterfall(model.Nanoseconds, page.Fall{Label: c.Base.Label, Colour: base, Value: w.From}, parts, page.Fall{Label: c.New.Label, Colour: changed, Value: w.To}))
 }

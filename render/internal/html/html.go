@@ -30,6 +30,7 @@ var chapters = []struct {
 		benchmarksSection,
 	}},
 	{"fix", "What to fix", "What is worth fixing?", sections{
+		causesSection,
 		findingsSection,
 	}},
 	{"time", "Time", "Where does the time go?", sections{

@@ -51,6 +51,9 @@ func overviewSection(r *view.Report) *page.Section {
 	} else if r.HasBenchmarks() {
 		cards = append([]*page.Card{leadingBenchmarks(r)}, cards...)
 	}
+	if card := diagnosisCard(r); card != nil {
+		cards = slices.Insert(cards, 0, card)
+	}
 	return &page.Section{ID: "overview", Title: "Overview", Cards: cards}
 }
 
@@ -82,7 +85,9 @@ func firstFindings(r *view.Report) *page.Card {
 	for _, f := range leading[:min(shown, len(leading))] {
 		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart", Revision: f.Revision})
 	}
-	if len(leading) == 0 {
+	if len(leading) == 0 && r.Diagnosis() != nil {
+		return card
+	} else if len(leading) == 0 {
 		card.Items = []page.Item{{Text: "Nothing that pulsereport looks for costs 1% of a step or, where there are no times, 1 MiB a step."}}
 	} else {
 		card.Link, card.LinkText = "findings", "What to try"

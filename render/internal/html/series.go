@@ -20,14 +20,14 @@ const (
 
 // A line is one graph or task across the shown revisions. Its summary is nil in those that lack it.
 type line struct {
-	graph, task string
-	summaries   []*profile.Summary
+	graph, task, operator string
+	summaries             []*profile.Summary
 }
 
 func (l *line) row() page.Row {
 	row := page.Row{Label: l.graph, Graph: l.graph}
 	if l.task != "" {
-		row.Label = view.TaskLabel(l.graph, l.task)
+		row.Label = model.TaskLabel(l.graph, l.task, l.operator)
 	}
 	return row
 }
@@ -70,6 +70,7 @@ func linesOf(r *view.Report, fold view.Fold, tasks bool) []*line {
 			}
 			for _, task := range graph.Tasks {
 				add(i, graph, task.Name, &task.Summary)
+				byName[[2]string{graph.Name, task.Name}].operator = task.Operator
 			}
 		}
 	}

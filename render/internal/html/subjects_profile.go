@@ -62,7 +62,7 @@ func taskSubjects(r *view.Report, all *page.Subjects) {
 
 func (p *taskPanels) describe(s *page.Subject, l *line) {
 	r, key := p.report, [2]string{l.graph, l.task}
-	s.Label, s.Summary = view.TaskLabel(l.graph, l.task), summaryOf(r, l.summaries, profile.Kernel, " a step")
+	s.Label, s.Summary = l.row().Label, summaryOf(r, l.summaries, profile.Kernel, " a step")
 	s.AlsoNamed(view.ShortName(l.task))
 	if l.graph == model.StepGraph {
 		s.AlsoNamed(l.task)

@@ -30,6 +30,7 @@ func Write(w io.Writer, r *view.Report) error {
 		}
 		out.WriteString("\n\n")
 	}
+	writeDiagnosis(&out, r)
 	blocks := r.Blocks()
 	if len(r.Gates) > 0 {
 		blocks = slices.Insert(blocks, 1, view.Block{Title: "Gates", Table: r.GatesTable()})

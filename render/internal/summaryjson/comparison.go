@@ -33,9 +33,10 @@ func comparisonOf(c *compare.Comparison) store.Comparison {
 			return store.Part{Phase: p.Phase, Name: p.Title, DeltaNS: number(p.DeltaNS)}
 		}),
 		Tasks: each(c.Tasks, taskChangeOf), Families: each(c.Families, taskChangeOf), Groups: each(c.Groups, taskChangeOf),
+		Scopes: scopeChangesOf(c), Culprit: culpritOf(c.Culprit),
 		Regroupings: each(c.Regroupings, func(r *compare.Regrouping) store.Regrouping {
 			return store.Regrouping{
-				Graph: r.Graph, Kind: r.Kind(), Removed: r.Removed, Added: r.Added,
+				Graph: r.Graph, Kind: r.Kind(), Removed: r.Removed, Added: r.Added, Mappings: each(r.Mappings, mappingOf),
 				BaseLaunches: number(r.BaseLaunches), NewLaunches: number(r.NewLaunches), DeltaNS: number(r.NewNS - r.BaseNS),
 			}
 		}),
@@ -44,7 +45,8 @@ func comparisonOf(c *compare.Comparison) store.Comparison {
 
 func taskChangeOf(t *compare.TaskChange) store.TaskChange {
 	return store.TaskChange{
-		Graph: t.Graph, Name: t.Name, BaseGraph: t.BaseGraph, BaseName: t.BaseName, Status: string(t.Status), DeltaNS: number(t.Delta()), Change: changeOf(&t.Change),
+		Graph: t.Graph, Name: t.Name, BaseGraph: t.BaseGraph, BaseName: t.BaseName, Status: string(t.Status), DeltaNS: number(t.Delta()),
+		Change: changeOf(&t.Change), Split: splitOf(t.Split()),
 	}
 }
 

@@ -42,7 +42,7 @@ func Write(w io.Writer, r *view.Report) error {
 		Gates:        each(r.Gates, gateOf),
 		ChangePoints: changePointsOf(r),
 		Findings: each(r.Findings, func(f findings.Finding) store.Finding {
-			return store.Finding{Kind: f.Kind, Revision: f.Revision, NSPerStep: number(f.NS), BytesPerStep: number(f.Bytes), Text: f.Text()}
+			return store.Finding{Kind: f.Kind, Revision: f.Revision, NSPerStep: number(f.NS), BytesPerStep: number(f.Bytes), Text: f.Text(), Cause: f.Cause}
 		}),
 		Warnings: each(r.Warnings, func(w model.Warning) store.Warning {
 			return store.Warning{Kind: w.Kind, Revision: orNull(about[w]), File: orNull(w.File), Line: orNull(w.Line), Text: w.Text}
@@ -86,6 +86,7 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Signals:            append([]store.Signal{}, signalsOf(report, r)...),
 		Measures:           each(r.Declared(), measureOf), CounterMeasures: counterMeasuresOf(r),
 		StepRule: orNull(strings.Join(r.StepRules, " or ")), Timelines: timelinesOf(r), Scopes: scopesOf(r),
+		Diagnosis: diagnosisOf(report.Diagnoses.Of(r)),
 	}
 }
 
@@ -99,7 +100,7 @@ func graphOf(g *profile.Graph) store.Graph {
 
 func taskOf(t *profile.Task) store.Task {
 	return store.Task{
-		Name: t.Name, Method: orNull(t.Method()), Launches: launches(&t.Summary),
+		Name: t.Name, Method: orNull(t.Method()), Operator: t.Operator, Launches: launches(&t.Summary),
 		Figures: figuresOf(&t.Summary, taskTotalKeys, taskStepKeys), Counted: countedOf(t),
 	}
 }

@@ -24,6 +24,9 @@ func Write(w io.Writer, r *view.Report) error {
 			line("  " + notice.LinkText + ": " + notice.Address())
 		}
 	}
+	for _, text := range diagnosisLines(r) {
+		line(text)
+	}
 	for _, block := range r.Blocks() {
 		if line(""); block.Title != "" {
 			line(block.Title + ":")

@@ -20,7 +20,11 @@ func (r *Report) Blocks() (blocks []Block) {
 	}
 	add(r.Largest(Steady, Folded))
 	if c := r.Latest(); c != nil {
-		add("Largest scopes of "+c.New.Label+", a step", LargestScopes(c.New))
+		add("Which tasks became which", Fusions(c))
+		add("Largest changes by scope, in kernel time a step", LargestScopeChanges(c))
+		if len(c.Scopes) == 0 {
+			add("Largest scopes of "+c.New.Label+", a step", LargestScopes(c.New))
+		}
 	} else {
 		add("Largest scopes, a step", LargestScopes(r.Baseline))
 	}

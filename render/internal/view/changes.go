@@ -14,7 +14,11 @@ type changeRow struct {
 	level, name, label string
 	// task is nil for anything else.
 	task *compare.TaskChange
+	// status is empty for a measure of the whole step.
+	status compare.Status
 }
+
+const splitTitle = "Launches × time"
 
 // changeTable is the one table of changes in time. Each output picks its columns from it.
 func changeTable(rows []changeRow) *Table {
@@ -23,26 +27,39 @@ func changeTable(rows []changeRow) *Table {
 		[]Column{
 			Number("Ratio", model.Ratio), Number("95% low", model.Ratio), Number("95% high", model.Ratio),
 			Number("Corrected p", model.Ratio), Name("95% interval"), badge("Verdict"), Name("Status"),
-			Name("To settle it"), Name("Name in the base"), Name("Note"),
+			Name(splitTitle), Name("To settle it"), Name("Name in the base"), Name("Note"),
 		},
 	)}
 	t.Columns[t.Column("Difference")].Formula, t.Columns[t.Column("Change")].Formula = "{New}-{Base}", "{Ratio}-1"
 	for _, row := range rows {
-		cells, status, former, note := changeCells(row.Change), "", "", row.Advice()
+		cells, status, former, note := changeCells(row.Change), string(row.status), "", row.Advice()
+		if status != "" {
+			cells[2] = Known(row.Delta())
+		}
 		if task := row.task; task != nil {
-			cells[2], status, former = Known(task.Delta()), string(task.Status), FormerName(task)
-			if task.Regrouping != nil {
-				note = "likely " + task.Regrouping.Kind() + ": " + task.Regrouping.Launches()
+			if former = FormerName(task); task.Regrouping != nil {
+				note = regroupingNote(task)
 			} else if former != "" {
 				note = "was " + former
 			}
 		}
 		low, high := row.Bounds()
 		t.Add(slices.Concat([]any{row.level, row.name, row.label}, cells, []any{
-			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Advice(), ShortName(former), note,
+			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Split().String(), row.Advice(), ShortName(former), note,
 		})...)
 	}
 	return t
+}
+
+func regroupingNote(task *compare.TaskChange) string {
+	r := task.Regrouping
+	note := "likely " + r.Kind() + ": " + r.Launches()
+	for _, m := range r.Mappings {
+		if slices.Contains(m.From, task.Name) || slices.Contains(m.To, task.Name) {
+			return note + "; " + m.String()
+		}
+	}
+	return note
 }
 
 func measureRow(m *compare.MeasureChange) changeRow {
@@ -51,7 +68,7 @@ func measureRow(m *compare.MeasureChange) changeRow {
 
 func taskRows(level string, tasks []*compare.TaskChange) (rows []changeRow) {
 	for _, task := range tasks {
-		rows = append(rows, changeRow{&task.Change, level, task.ID(), TaskChangeLabel(task), task})
+		rows = append(rows, changeRow{&task.Change, level, task.ID(), task.Label(), task, task.Status})
 	}
 	return rows
 }
@@ -80,15 +97,21 @@ func MatchedTasks(tasks []*compare.TaskChange) *Table {
 
 // AllChanges has every time of every comparison with the baseline, the latest first, under whole names.
 func (r *Report) AllChanges() *Table {
-	var rows []changeRow
-	var sides [][]any
-	for _, c := range slices.Backward(r.Comparisons) {
+	return r.changesOfAll(func(c *compare.Comparison) (rows []changeRow) {
 		for _, m := range c.Measures() {
 			if m.Measure.Unit == model.Nanoseconds && m.Compared() {
 				rows = append(rows, measureRow(m))
 			}
 		}
-		rows = append(rows, slices.Concat(taskRows("group", c.Groups), taskRows("family", c.Families), taskRows("task", c.Tasks))...)
+		return slices.Concat(rows, taskRows("group", c.Groups), taskRows("family", c.Families), taskRows("task", c.Tasks))
+	})
+}
+
+func (r *Report) changesOfAll(rowsOf func(*compare.Comparison) []changeRow) *Table {
+	var rows []changeRow
+	var sides [][]any
+	for _, c := range slices.Backward(r.Comparisons) {
+		rows = append(rows, rowsOf(c)...)
 		sides = append(sides, slices.Repeat([][]any{{c.Base.Label, c.New.Label}}, len(rows)-len(sides))...)
 	}
 	t := changeTable(rows).Without("Label", "95% interval", "To settle it", "Name in the base")

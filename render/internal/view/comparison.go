@@ -68,12 +68,7 @@ func Counts(c *compare.Comparison) *Table {
 }
 
 // TaskChangeLabel is how charts and short tables name a compared task.
-func TaskChangeLabel(task *compare.TaskChange) string {
-	if task.Graph == "" {
-		return task.Name
-	}
-	return TaskLabel(task.Graph, task.Name)
-}
+func TaskChangeLabel(task *compare.TaskChange) string { return task.Label() }
 
 // FormerName is a renamed task's name in the base, and otherwise empty.
 func FormerName(task *compare.TaskChange) string {
@@ -85,46 +80,94 @@ func FormerName(task *compare.TaskChange) string {
 
 // OneSidedTasks has the likely fusions and splits, and the other tasks that only one side has.
 func OneSidedTasks(tasks []*compare.TaskChange) *Table {
-	t := &Table{Columns: slices.Concat([]Column{Name("Graph"), Name("What"), Name("Vanished"), Name("Appeared")}, changeColumns(model.Nanoseconds)[:3])}
+	t := &Table{Columns: slices.Concat(
+		[]Column{Name("Graph"), Name("What"), Name("Vanished"), Name("Appeared")}, changeColumns(model.Nanoseconds)[:3], []Column{Name(splitTitle)},
+	)}
 	for _, row := range compare.Rows(tasks) {
 		switch r, task := row.Regrouping, row.Task; {
 		case r != nil:
-			t.Add(r.Graph, fmt.Sprintf("likely %s: %s", r.Kind(), r.Launches()), someNames(r.Removed), someNames(r.Added), r.BaseNS, r.NewNS, row.Delta())
+			addRegrouping(t, r, tasks)
 		case task.Status == compare.Added:
-			t.Add(task.Graph, string(task.Status), "", ShortName(task.Name), nil, task.New, row.Delta())
+			t.Add(task.Graph, string(task.Status), "", ownLabel(task), nil, task.New, row.Delta(), task.Split().String())
 		case task.Status == compare.Removed:
-			t.Add(task.Graph, string(task.Status), ShortName(task.Name), "", task.Base, nil, row.Delta())
+			t.Add(task.Graph, string(task.Status), ownLabel(task), "", task.Base, nil, row.Delta(), task.Split().String())
 		}
 	}
 	return t
 }
 
-func someNames(names []string) string {
+// addRegrouping gives a row to each set of tasks that became another, and one to the rest.
+func addRegrouping(t *Table, r *compare.Regrouping, tasks []*compare.TaskChange) {
+	rest := slices.DeleteFunc(slices.Clone(tasks), func(task *compare.TaskChange) bool { return task.Regrouping != r })
+	add := func(kind string, members []*compare.TaskChange) {
+		part := compare.Regrouping{Graphs: r.Graphs}
+		for _, task := range members {
+			s := task.Split()
+			part.BaseLaunches, part.NewLaunches = part.BaseLaunches+s.BaseLaunches, part.NewLaunches+s.NewLaunches
+			if part.BaseNS, part.NewNS = part.BaseNS+s.BaseNS, part.NewNS+s.NewNS; task.Status == compare.Removed {
+				part.Removed = append(part.Removed, ownLabel(task))
+			} else {
+				part.Added = append(part.Added, ownLabel(task))
+			}
+		}
+		t.Add(r.Graph, kind+": "+part.Launches(), someNames(part.Removed), someNames(part.Added),
+			part.BaseNS, part.NewNS, part.NewNS-part.BaseNS, part.Split().String())
+	}
+	for _, m := range r.Mappings {
+		var members []*compare.TaskChange
+		for _, name := range slices.Concat(m.From, m.To) {
+			if at := slices.IndexFunc(rest, func(task *compare.TaskChange) bool { return task.Name == name }); at >= 0 {
+				members, rest = append(members, rest[at]), slices.Delete(rest, at, at+1)
+			}
+		}
+		add("likely "+m.Kind(), members)
+	}
+	if len(rest) > 0 {
+		add("unmatched", rest)
+	}
+}
+
+// ownLabel is for tables with a column for the graph.
+func ownLabel(task *compare.TaskChange) string {
+	return model.TaskLabel(model.StepGraph, task.Name, cmp.Or(task.NewTask, task.BaseTask).Operator)
+}
+
+func someNames(labels []string) string {
 	const most = 12
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, ShortName(name))
+	if len(labels) > most {
+		labels = append(labels[:most:most], fmt.Sprintf("%d more", len(labels)-most))
 	}
-	if len(names) > most {
-		shown = append(shown, fmt.Sprintf("%d more", len(names)-most))
-	}
-	return strings.Join(shown, ", ")
+	return strings.Join(labels, ", ")
 }
 
 // LargestChanges ranks tasks and regroupings together, largest change first.
 func LargestChanges(c *compare.Comparison, fold Fold) *Table {
-	t := &Table{Columns: slices.Concat([]Column{Name("Task")}, changeColumns(model.Nanoseconds), []Column{badge("Verdict")})}
+	t := &Table{Columns: slices.Concat([]Column{Name("Task")}, changeColumns(model.Nanoseconds), []Column{badge("Verdict"), Name(splitTitle)})}
 	for _, row := range compare.Rows(fold.Changes(c)) {
 		switch r, task := row.Regrouping, row.Task; {
 		case r != nil:
-			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), r.Kind())
+			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), r.Kind(), r.Split().String())
 		case task.Status == compare.Matched:
-			t.Add(slices.Concat([]any{TaskChangeLabel(task)}, changeCells(&task.Change), []any{VerdictText(task.Verdict)})...)
+			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change), []any{VerdictText(task.Verdict), task.Split().String()})...)
 		default:
-			t.Add(TaskChangeLabel(task), Known(task.Base), Known(task.New), row.Delta(), nil, string(task.Status))
+			t.Add(task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, string(task.Status), task.Split().String())
 		}
 	}
 	return t
+}
+
+// Fusions says which tasks became which, for the largest fusions and splits.
+func Fusions(c *compare.Comparison) *Table {
+	const most = 4
+	t := &Table{Columns: []Column{Name("Graph"), Name("Likely"), Name("Tasks")}}
+	for _, r := range c.FamilyRegroupings {
+		for _, m := range r.Mappings {
+			if len(m.From) != len(m.To) {
+				t.Add(r.Graph, m.Kind(), m.String())
+			}
+		}
+	}
+	return t.Limit(most).WithoutEmpty()
 }
 
 // Groups has the user's own sums of tasks: compared, or with their share for a single revision.

@@ -36,7 +36,7 @@ func LimitText(limit counters.Limit) string {
 }
 
 // KernelLabel names a kernel with counters.
-func KernelLabel(k *counters.Kernel) string { return TaskLabel(k.Task.Graph, k.Task.Name) }
+func KernelLabel(k *counters.Kernel) string { return TaskLabel(k.Task) }
 
 // Limits has what limits each kernel of the revisions, the largest gain first.
 func Limits(revisions []*profile.Revision) *Table {

@@ -9,10 +9,11 @@ import (
 	"github.com/pulsereport/pulsereport/model/profile"
 )
 
-// FindingsOf keeps the findings about the given revisions, in their rank.
+// FindingsOf keeps the findings about the given revisions, in their rank. It leaves out those that
+// a cause of the diagnosis tells.
 func (r *Report) FindingsOf(revisions ...*profile.Revision) []findings.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f findings.Finding) bool {
-		return !slices.ContainsFunc(revisions, func(revision *profile.Revision) bool { return revision.Label == f.Revision })
+		return f.Cause != "" || !slices.ContainsFunc(revisions, func(revision *profile.Revision) bool { return revision.Label == f.Revision })
 	})
 }
 
@@ -24,7 +25,7 @@ func (r *Report) LeadingFindings() []findings.Finding {
 			return slices.ContainsFunc(latest, func(other findings.Finding) bool { return other.Kind == f.Kind })
 		})...)
 	}
-	return r.Findings
+	return r.FindingsOf(r.Baseline)
 }
 
 // Cost is what a finding costs a step, in time if that is known.

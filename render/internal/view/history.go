@@ -25,7 +25,7 @@ func TrendLabel(trend *compare.Trend) string {
 	if trend.Graph == "" {
 		return trend.Measure.Title
 	}
-	return TaskLabel(trend.Graph, trend.Task)
+	return model.TaskLabel(trend.Graph, trend.Task, trend.Operator)
 }
 
 // PointNote is what limits trust in a change point, if anything does.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
 	"github.com/pulsereport/pulsereport/model/findings"
 	"github.com/pulsereport/pulsereport/model/memory"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -49,6 +50,8 @@ func Analyse(data []*model.Revision, options Options) (results render.Results, e
 	if results.Vertical, err = vertical.Analyse(results.Revisions, options.Signals); err != nil {
 		return results, err
 	}
+	results.Diagnoses = diagnosis.Analyse(results.Revisions, results.Memory)
+	options.Comparing.Diagnoses = results.Diagnoses
 	if results.Comparisons, results.History, err = compare.Revisions(results.Revisions, results.Baseline, options.Comparing); err != nil {
 		return results, err
 	}
@@ -78,14 +81,16 @@ func baseline(revisions []*profile.Revision, label string) (*profile.Revision, e
 }
 
 func find(results *render.Results) []findings.Finding {
-	var ofMemory, ofProfiles []findings.Finding
+	var found []findings.Finding
 	for _, revision := range results.Revisions {
+		var own []findings.Finding
 		if logged := results.Memory.Of(revision); logged != nil {
-			ofMemory = append(ofMemory, findings.OfMemory(revision.Label, logged.Run)...)
+			own = findings.OfMemory(revision.Label, logged.Run)
 		}
-		ofProfiles = append(ofProfiles, findings.OfProfile(revision)...)
+		own = append(own, findings.OfProfile(revision)...)
+		found = append(found, findings.Reconcile(own, revision, results.Diagnoses.Of(revision))...)
 	}
-	return findings.Rank(ofMemory, findings.OfSignals(results.Vertical), ofProfiles)
+	return findings.Rank(found, findings.OfSignals(results.Vertical))
 }
 
 // selectTasks gives the results as views show them. The rows of a comparison are folded and tested among

@@ -1,0 +1,181 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// A group is the charges that one change to the program would remove.
+type group struct {
+	keys []causeKey
+	model.Cause
+	// count and bytes are those of a step, and deed is the operator or call that holds most of the time.
+	count, bytes float64
+	deed         string
+}
+
+// mostSteps of a run are examined, evenly spread. Their median is as good as that of all.
+const mostSteps = 200
+
+func examinedSteps(run *profile.Run) (steps []int) {
+	for i := range run.Steps {
+		if run.Steps[i].Used && model.Measured(run.Steps[i].Figures[profile.Idle]) {
+			steps = append(steps, i)
+		}
+	}
+	if all := len(steps); all > mostSteps {
+		for i := range mostSteps {
+			steps[i] = steps[i*all/mostSteps]
+		}
+		steps = steps[:mostSteps]
+	}
+	return steps
+}
+
+// A tracedRun is a run with its workers charged.
+type tracedRun struct {
+	*profile.Run
+	workers []*worker
+	steps   []int
+	lag
+}
+
+// ofTraces is nil unless a run has a trace that shows when its devices work.
+func ofTraces(revision *profile.Revision) *Diagnosis {
+	root, t := &scope{}, newTally()
+	var runs []tracedRun
+	for _, run := range revision.Runs {
+		if run.Timeline == nil || len(run.Steps) != len(run.Timeline.Trace.Steps) {
+			continue
+		}
+		r := tracedRun{Run: run, steps: examinedSteps(run), workers: newTracer(run.Timeline, root).workers()}
+		if len(r.steps) == 0 || len(r.workers) == 0 {
+			continue
+		}
+		if r.lag = chooseWorker(r.workers, r.steps); r.late != nil {
+			r.chargeWaiting(root)
+		}
+		if t.addWorker(r.next, r.steps); r.late != nil {
+			for slot, step := range r.steps {
+				t.add(&accountOf(t.causes, &t.causeOrder, causeKey{Straggler, root}).ns, slot, r.lateness(step))
+			}
+		}
+		runs = append(runs, r)
+	}
+	if runs == nil {
+		return nil
+	}
+	d := &Diagnosis{Revision: revision, stretches: map[*profile.Run][]Stretch{}}
+	d.Places = t.typicalPlaces()
+	step, kernels := revision.Steady[profile.Total], t.typical(t.kernels)
+	groups, words := t.groups(step, kernels), wordingOf(runs)
+	causeOf := map[causeKey]int32{}
+	for i, g := range groups {
+		d.Causes = append(d.Causes, words.cause(g))
+		for _, key := range g.keys {
+			causeOf[key] = int32(i) + 1
+		}
+	}
+	for _, r := range runs {
+		d.stretches[r.Run] = r.stretches(causeOf)
+	}
+	d.conclude(step, kernels, words.dialect)
+	return d
+}
+
+// stretches takes each key's cause counted from 1.
+func (r *tracedRun) stretches(causeOf map[causeKey]int32) (all []Stretch) {
+	taken := map[int32]bool{}
+	for _, w := range append([]*worker{r.next}, r.workers...) {
+		// Processes can share a device, whose gaps are then told once.
+		if slices.ContainsFunc(w.devices, func(device int32) bool { return taken[device] }) {
+			continue
+		}
+		for _, device := range w.devices {
+			taken[device] = true
+		}
+		all = append(all, w.stretches(func(c *charge) int32 {
+			if w != r.next {
+				return model.None
+			}
+			return causeOf[causeKey{c.kind, c.scope}] - 1
+		})...)
+	}
+	slices.SortStableFunc(all, func(a, b Stretch) int { return cmp.Compare(a.Device, b.Device) })
+	return all
+}
+
+// groups joins what recurs at one place, or at the same place of numbered scopes. Launches and allocations have
+// one remedy wherever they are, so each is one cause. So is the rest of a kind, too small at any one place.
+func (t *tally) groups(step, kernels float64) []*group {
+	gather := func(keys []causeKey, place func(causeKey) string) (groups []*group) {
+		index := map[[2]string]*group{}
+		for _, key := range keys {
+			id := [2]string{key.kind, place(key)}
+			if index[id] == nil {
+				index[id] = &group{Cause: model.Cause{Kind: key.kind}}
+				groups = append(groups, index[id])
+			}
+			index[id].keys = append(index[id].keys, key)
+		}
+		for _, g := range groups {
+			t.measure(g)
+		}
+		return groups
+	}
+	var small []causeKey
+	isSmall := func(g *group) bool {
+		if g.GainNS > 0 && g.GainNS >= smallestShare*step {
+			return false
+		}
+		small = append(small, g.keys...)
+		return true
+	}
+	groups := slices.DeleteFunc(gather(t.causeOrder, func(key causeKey) string {
+		if key.kind == LaunchOverhead || key.kind == Allocation {
+			return ""
+		}
+		return key.scope.pattern()
+	}), isSmall)
+	groups = append(groups, gather(small, func(causeKey) string { return "" })...)
+	byGain := func(a, b *group) int { return cmp.Compare(b.GainNS, a.GainNS) }
+	slices.SortStableFunc(groups, byGain)
+	// Copies can hide behind no more kernels than there are, and medians can add up to more than the step has.
+	shelter, sum := kernels, 0.0
+	for _, g := range groups {
+		if g.Kind == SerialCopy {
+			g.GainNS = min(g.GainNS, shelter)
+			shelter -= g.GainNS
+		}
+		sum += g.GainNS
+	}
+	for _, g := range groups {
+		g.GainNS *= min(1, max(0, step-kernels)/sum)
+	}
+	slices.SortStableFunc(groups, byGain)
+	return slices.DeleteFunc(groups, isSmall)
+}
+
+func (t *tally) measure(g *group) {
+	var ns, count, bytes []sample
+	places, deeds, all := weights{}, map[string]float64{}, 0.0
+	for _, key := range g.keys {
+		a := t.causes[key]
+		ns, count, bytes = append(ns, a.ns), append(count, a.count), append(bytes, a.bytes)
+		for deed, spent := range a.deeds {
+			deeds[deed], places[key.scope], all = deeds[deed]+spent, places[key.scope]+spent, all+spent
+		}
+	}
+	g.GainNS, g.count, g.bytes = t.typical(ns...), t.typical(count...), t.typical(bytes...)
+	if common := places.narrowest(); g.Kind == LaunchOverhead && !common.isRoot() {
+		places = weights{common: 1}
+	}
+	if g.Where, g.Source = places.where(); g.Kind == PageableCopy {
+		g.deed = largest(map[string]float64{upload: deeds[upload], download: deeds[download]})
+	} else if deed := largest(deeds); 2*deeds[deed] >= all || g.Kind == SerialCopy {
+		g.deed = deed
+	}
+}

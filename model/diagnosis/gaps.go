@@ -1,0 +1,238 @@
+package diagnosis
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/timeline"
+)
+
+// A charge puts a stretch of time down to one cause.
+type charge struct {
+	model.Interval
+	kind  string
+	scope *scope
+	deed  string
+	// bytes is the size of a copy, with the first of its charges.
+	bytes int64
+	// opens is set for the first charge of an occurrence.
+	opens bool
+	idle  bool
+}
+
+// A gap is a stretch in which a worker's devices do nothing.
+type gap struct {
+	model.Interval
+	// before and after are nil at the ends of the trace.
+	before, after *work
+	// launchBound is set inside a long row of gaps with little work between them.
+	launchBound bool
+}
+
+// starved reports whether the device ran dry before the host had issued its next work.
+func (g *gap) starved() bool {
+	return g.after == nil || g.after.call != nil && g.after.call.End() > g.Start
+}
+
+// latency is the most that queued work takes to start on a device that has nothing else to do.
+const latency = 50_000
+
+func (w *worker) findGaps() (gaps []gap) {
+	whole := timeline.Intervals{{Start: w.steps[0].Start, End: w.steps[len(w.steps)-1].End}}
+	var latest *work
+	next := 0
+	for _, idle := range whole.Less(w.busy) {
+		for ; next < len(w.works) && w.works[next].Start < idle.End; next++ {
+			if latest == nil || w.works[next].End() >= latest.End() {
+				latest = &w.works[next]
+			}
+		}
+		g := gap{Interval: idle, before: latest}
+		if next < len(w.works) {
+			g.after = &w.works[next]
+		}
+		gaps = append(gaps, g)
+	}
+	markLaunchBound(gaps)
+	return gaps
+}
+
+func markLaunchBound(gaps []gap) {
+	const manyGaps = 8
+	var row []*gap
+	closeRow := func() {
+		for i := 1; len(row) >= manyGaps && i < len(row); i++ {
+			row[i].launchBound = true
+		}
+		row = row[:0]
+	}
+	for i := range gaps {
+		if g := &gaps[i]; g.starved() {
+			if len(row) > 0 && (g.Start-row[len(row)-1].End > max(3*g.Length(), latency) ||
+				g.before != nil && g.after != nil && g.before.Step != g.after.Step) {
+				closeRow()
+			}
+			row = append(row, g)
+		}
+	}
+	closeRow()
+}
+
+// A debt is the lead over the device that the host lost in a delay. Without the delay, later gaps would have been
+// hidden behind queued work, up to that much.
+type debt struct {
+	*delay
+	ns int64
+}
+
+// A gapCharger walks a worker's gaps and its host's delays together.
+type gapCharger struct {
+	*worker
+	// pending are the delays that have not ended yet, and debts those of the ones that have, the latest last.
+	pending []delay
+	debts   []debt
+}
+
+func (w *worker) chargeGaps() {
+	c := &gapCharger{worker: w, pending: w.delays}
+	for i := range w.delays {
+		w.delays[i].counted = false
+	}
+	gaps := w.findGaps()
+	long := longGap(gaps)
+	for i := range gaps {
+		switch g := &gaps[i]; {
+		case len(w.issued) > 0 && (g.after == nil || g.after.call != nil):
+			c.chargeGap(g)
+		case g.Length() >= long || g.after == nil:
+			w.add(charge{Interval: g.Interval, kind: HostWork, scope: w.between(g.before, g.after), opens: true, idle: true})
+		default:
+			w.add(charge{Interval: g.Interval, kind: LaunchOverhead, scope: g.after.scope, opens: true, idle: true})
+		}
+	}
+}
+
+// longGap is the length from which a gap is more than a launch, where the trace does not show the host.
+func longGap(gaps []gap) int64 {
+	lengths := make([]int64, len(gaps))
+	for i := range gaps {
+		lengths[i] = gaps[i].Length()
+	}
+	if slices.Sort(lengths); len(lengths) == 0 {
+		return latency
+	}
+	return min(max(5*lengths[len(lengths)/2], latency), shortestLong)
+}
+
+func (c *gapCharger) chargeGap(g *gap) {
+	issued, launcher := g.End, c.root
+	if g.after != nil {
+		issued, launcher = min(max(g.after.call.End(), g.Start), g.End), g.after.scope
+	}
+	launching := charge{kind: LaunchOverhead, scope: launcher, opens: true, idle: true}
+	if g.End-issued > latency {
+		defer c.add(charge{Interval: model.Interval{Start: issued, End: g.End}, kind: StreamWait, scope: c.placed(launcher, g), opens: true, idle: true})
+	} else {
+		issued = g.End
+	}
+	if !g.starved() {
+		launching.Interval = model.Interval{Start: g.Start, End: issued}
+		c.add(launching)
+		return
+	}
+	blocking := c.blockingCopy(g)
+	for now := g.Start; now < issued; {
+		c.settle(now)
+		piece := model.Interval{Start: now, End: issued}
+		if len(c.pending) > 0 && c.pending[0].Start <= now {
+			piece.End = min(issued, c.pending[0].End)
+			c.chargeDelay(piece, &c.pending[0], g)
+		} else {
+			if len(c.pending) > 0 {
+				piece.End = min(issued, c.pending[0].Start)
+			}
+			if blocking != nil {
+				c.chargeDelay(piece, blocking, g)
+			} else if launching.Interval = c.repay(piece, g); launching.Length() > 0 {
+				c.add(launching)
+				launching.opens = false
+			}
+		}
+		now = piece.End
+	}
+}
+
+// blockingCopy finds the wait for a small copy on either side of a gap. Such a gap is the price of asking for
+// a value, however short the wait itself.
+func (c *gapCharger) blockingCopy(g *gap) *delay {
+	for _, side := range []*work{g.before, g.after} {
+		if side == nil || !side.isCopy() || side.call == nil {
+			continue
+		}
+		at := sort.Search(len(c.delays), func(i int) bool { return c.delays[i].Start >= side.call.Start })
+		if at < len(c.delays) && c.delays[at].kind == Synchronisation && c.delays[at].copied != nil &&
+			c.delays[at].copied.TraceEvent == side.TraceEvent {
+			return &c.delays[at]
+		}
+	}
+	return nil
+}
+
+// settle turns the delays that have ended into debts.
+func (c *gapCharger) settle(now int64) {
+	for ; len(c.pending) > 0 && c.pending[0].End <= now; c.pending = c.pending[1:] {
+		d := &c.pending[0]
+		owed := debt{d, c.busy.Within(d.Interval)}
+		if d.kind == PageableCopy {
+			// From pinned memory, the host would be ahead by no more than that copy then takes.
+			owed.ns = min(owed.ns, c.pinnedTime(d.copied))
+		}
+		if d.waits() && owed.ns > adjacent {
+			// A wait wipes out the lead, so nothing before it matters but the same wait in a loop.
+			for _, earlier := range c.debts {
+				if earlier.kind == d.kind && !earlier.closesStep && earlier.scope.pattern() == d.scope.pattern() {
+					owed.ns += earlier.ns
+				}
+			}
+			c.debts = c.debts[:0]
+		}
+		if owed.ns > 0 && (d.kind != HostWork || d.Length() >= 2*longestLong) {
+			c.debts = append(c.debts, owed)
+		}
+	}
+}
+
+// repay charges the start of a piece of a gap to the delays that made the host late, and gives the rest.
+func (c *gapCharger) repay(piece model.Interval, g *gap) model.Interval {
+	for len(c.debts) > 0 && piece.Length() > 0 {
+		owed := &c.debts[len(c.debts)-1]
+		// Most programs wait at the end of a step. A row of tiny launches in the next is a fault of its own.
+		if g.launchBound && owed.closesStep {
+			break
+		}
+		ns := min(owed.ns, piece.Length())
+		c.chargeDelay(model.Interval{Start: piece.Start, End: piece.Start + ns}, owed.delay, g)
+		if piece.Start, owed.ns = piece.Start+ns, owed.ns-ns; owed.ns == 0 {
+			c.debts = c.debts[:len(c.debts)-1]
+		}
+	}
+	return piece
+}
+
+func (c *gapCharger) chargeDelay(piece model.Interval, d *delay, g *gap) {
+	place := d.scope
+	if d.kind == HostWork || d.kind == Synchronisation && !d.closesStep {
+		place = c.placed(place, g)
+	}
+	c.add(charge{Interval: piece, kind: d.kind, scope: place, deed: d.deed, opens: !d.counted && d.kind != PageableCopy, idle: true})
+	d.counted = true
+}
+
+// placed falls back on the work around a gap where no scope is open.
+func (c *gapCharger) placed(s *scope, g *gap) *scope {
+	if s.isRoot() {
+		return c.between(g.before, g.after)
+	}
+	return s
+}

@@ -1,0 +1,241 @@
+package diagnosis
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// A scope is one of the user's own ranges, modules or functions, at one place in the program.
+type scope struct {
+	parent   *scope
+	children map[scopeKey]*scope
+	scopeKey
+	// source is the file and line at which its function starts.
+	source string
+	// passing is set for what tells no two places apart, such as a container of modules or the function that
+	// runs the whole step. It only ever ends a path.
+	passing bool
+	// launches counts the work launched in and below it.
+	launches int
+}
+
+type scopeKey struct {
+	kind model.EventKind
+	name string
+}
+
+// betweenKind marks a place that is known only by the device's work on each side of it.
+const betweenKind = model.CallEvent
+
+func (s *scope) isRoot() bool { return s.parent == nil }
+
+func (s *scope) child(kind model.EventKind, name string) *scope {
+	for s.passing {
+		s = s.parent
+	}
+	key := scopeKey{kind, name}
+	if s.children[key] == nil {
+		if s.children == nil {
+			s.children = map[scopeKey]*scope{}
+		}
+		s.children[key] = &scope{parent: s, scopeKey: key}
+	}
+	return s.children[key]
+}
+
+var (
+	// PyTorch writes "file(line): function", and JAX "file:line function".
+	pythonFunction = regexp.MustCompile(`^([^<].*?\.py)(?:\((\d+)\):|:(\d+)) ([^<].*)$`)
+	libraryFile    = regexp.MustCompile(`(?:site|dist)-packages/|/lib/python\d|torchinductor|` +
+		`^(?:torch\w*|triton|jax|jaxlib|flax|optax|tensorflow|keras|numpy|PIL|tqdm|` +
+		`asyncio|collections|concurrent|importlib|json|logging|multiprocessing|re)/|` +
+		`^(?:_\w+|abc|contextlib|copy|dataclasses|enum|functools|inspect|os|queue|random|runpy|selectors|socket|` +
+		`threading|typing|warnings|weakref)\.py$`)
+	// JAX leaves out the directory, so its own files are known by name.
+	jaxFile      = regexp.MustCompile(`^(?:api|array|core|dispatch|pjit|profiler|pxla|traceback_util|tree_util)\.py$`)
+	libraryRange = regexp.MustCompile(`^(?:## |Torch-Compiled|TorchDynamo|CompiledFunction|Pregraph|AOTDispatcher|` +
+		`nccl:|NCCL:|DistributedDataParallel\.)`)
+	container = regexp.MustCompile(`^(?:Sequential|ModuleList|(?:Distributed|FullySharded)?DataParallel|OptimizedModule)_\d+$`)
+)
+
+// ownFunction takes apart the name of one of the user's functions, and gives nothing for a library's.
+func ownFunction(written string) (name, source string) {
+	m := pythonFunction.FindStringSubmatch(strings.ReplaceAll(written, `\`, "/"))
+	if m == nil || libraryFile.MatchString(m[1]) || m[3] != "" && jaxFile.MatchString(m[1]) {
+		return "", ""
+	}
+	return m[4], m[1] + ":" + m[2] + m[3]
+}
+
+// A namer turns the scopes of one trace into the user's own.
+type namer struct {
+	// functions caches [ownFunction].
+	functions map[string][2]string
+	// wholeStep holds the functions that enclose every launch.
+	wholeStep map[string]bool
+}
+
+func (n *namer) function(written string) (name, source string) {
+	parts, known := n.functions[written]
+	if !known {
+		parts[0], parts[1] = ownFunction(written)
+		n.functions[written] = parts
+	}
+	return parts[0], parts[1]
+}
+
+// enter gives the scope inside another that a trace's scope stands for, which is the same one for a library's.
+func (n *namer) enter(outer *scope, kind model.EventKind, written string) *scope {
+	switch kind {
+	case model.RangeEvent:
+		if !libraryRange.MatchString(written) {
+			return outer.child(kind, written)
+		}
+	case model.ModuleEvent:
+		// The backward pass knows only the modules, so nothing else may stand between two of them.
+		inner := cmp.Or(outer.innermostModule(), outer).child(kind, written)
+		inner.passing = container.MatchString(written)
+		return inner
+	case model.FunctionEvent:
+		name, source := n.function(written)
+		if outer.kind == model.ModuleEvent && (name == "forward" || name == "__call__") {
+			outer.source = source
+		} else if name != "" {
+			inner := outer.child(kind, name)
+			inner.source, inner.passing = source, inner.passing || n.wholeStep[written] && inner.children == nil
+			return inner
+		}
+	}
+	return outer
+}
+
+func (s *scope) innermostModule() *scope {
+	for s != nil && s.kind != model.ModuleEvent {
+		s = s.parent
+	}
+	return s
+}
+
+// path lists the scopes down to this one, without the root.
+func (s *scope) path() (path []*scope) {
+	for ; !s.isRoot(); s = s.parent {
+		path = append(path, s)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+func (s *scope) names() (names []string) {
+	for _, outer := range s.path() {
+		names = append(names, outer.name)
+	}
+	return names
+}
+
+// pattern is the same for places that differ only in numbers, such as one line of each layer.
+func (s *scope) pattern() string {
+	if s.kind == betweenKind {
+		return s.name
+	}
+	return model.WithoutNumbers(strings.Join(s.names(), model.PathSeparator))
+}
+
+func (s *scope) nearestSource() string {
+	for ; s != nil; s = s.parent {
+		if s.source != "" {
+			return s.source
+		}
+	}
+	return ""
+}
+
+// branch is the outermost scope around this one that is a part of the step rather than nearly all of it.
+func (s *scope) branch() *scope {
+	const nearlyAll = 0.9
+	for _, outer := range s.path() {
+		if outer.kind == model.FunctionEvent && !outer.passing ||
+			float64(outer.launches) < nearlyAll*float64(outer.parent.launches) || outer.launches == 0 {
+			return outer
+		}
+	}
+	return s
+}
+
+// weights give scopes an amount of time, without that of the scopes inside them.
+type weights map[*scope]float64
+
+// most is the share of some time that a scope must hold to be named as its place.
+const most = 0.75
+
+func (w weights) inclusive() (sums weights, root *scope) {
+	sums = weights{}
+	for s, ns := range w {
+		for ; s != nil; s = s.parent {
+			sums[s], root = sums[s]+ns, s
+		}
+	}
+	return sums, root
+}
+
+// narrowest gives the innermost scope that holds most of the time. There must be some weight.
+func (w weights) narrowest() *scope {
+	sums, root := w.inclusive()
+	best := root
+	for s, ns := range sums {
+		if ns > 0 && ns >= most*sums[root] && len(s.path()) > len(best.path()) {
+			best = s
+		}
+	}
+	return best
+}
+
+// where words the place of the time: the narrowest path that holds most of it, with numbered siblings taken
+// together, or else the parts of the step that hold a fair share.
+func (w weights) where() (path, source string) {
+	sums, root := w.inclusive()
+	alike, held := map[string][]*scope{}, map[string]float64{}
+	for s, ns := range sums {
+		if ns > 0 && !s.isRoot() {
+			pattern := s.pattern()
+			alike[pattern], held[pattern] = append(alike[pattern], s), held[pattern]+ns
+		}
+	}
+	var best []*scope
+	var parts []string
+	const fairShare = 0.2
+	for _, pattern := range slices.Sorted(maps.Keys(alike)) {
+		depth := len(alike[pattern][0].path())
+		if held[pattern] >= most*sums[root] && (best == nil || depth > len(best[0].path())) {
+			best = alike[pattern]
+		}
+		if depth == 1 && held[pattern] >= fairShare*sums[root] {
+			parts = append(parts, joinAlike(alike[pattern]))
+		}
+	}
+	if best == nil {
+		return cmp.Or(strings.Join(parts, ", "), wholeStep), ""
+	}
+	slices.SortFunc(best, func(a, b *scope) int {
+		return cmp.Or(cmp.Compare(sums[b], sums[a]), slices.Compare(a.names(), b.names()))
+	})
+	if sums[best[0]] >= most*sums[root] {
+		best = best[:1]
+	}
+	return joinAlike(best), best[0].nearestSource()
+}
+
+// wholeStep is the place of what has no narrower one.
+const wholeStep = "step"
+
+func joinAlike(scopes []*scope) string {
+	paths := make([][]string, len(scopes))
+	for i, s := range scopes {
+		paths[i] = s.names()
+	}
+	return model.JoinPaths(paths)
+}

@@ -1,0 +1,184 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/stats"
+)
+
+// The activities of a place in which the device works.
+const (
+	// Computing is that of kernels, and of whatever else stays on the device.
+	Computing     = "kernel"
+	copying       = "copy"
+	communicating = "communication"
+)
+
+// A sample has a value for each examined step of each run. A run in which it never occurs has none.
+type sample [][]float64
+
+// ofRun is the median over a run's steps.
+func (s sample) ofRun(run int) float64 {
+	if run >= len(s) || s[run] == nil {
+		return 0
+	}
+	return stats.Median(s[run])
+}
+
+// An account sums one thing over the steps.
+type account struct {
+	ns, count, bytes sample
+	// deeds has the time in each operator or call, over all steps.
+	deeds map[string]float64
+}
+
+type causeKey struct {
+	kind  string
+	scope *scope
+}
+
+type placeKey struct {
+	scope                     *scope
+	operator, input, activity string
+}
+
+// A tally gathers the steps of a revision's runs.
+type tally struct {
+	// steps has the number of examined steps of each run.
+	steps  []int
+	causes map[causeKey]*account
+	places map[placeKey]*account
+	// The orders are those of first occurrence, so that results do not depend on the order of a map.
+	causeOrder []causeKey
+	placeOrder []placeKey
+	// kernels is the time in which a kernel other than communication runs.
+	kernels sample
+}
+
+func newTally() *tally {
+	return &tally{causes: map[causeKey]*account{}, places: map[placeKey]*account{}}
+}
+
+// add counts towards a step of the latest run.
+func (t *tally) add(s *sample, step int, value float64) { t.addTo(s, len(t.steps)-1, step, value) }
+
+func (t *tally) addTo(s *sample, run, step int, value float64) {
+	if value == 0 {
+		return
+	}
+	for len(*s) <= run {
+		*s = append(*s, nil)
+	}
+	if (*s)[run] == nil {
+		(*s)[run] = make([]float64, t.steps[run])
+	}
+	(*s)[run][step] += value
+}
+
+// typical is the median over the runs of each run's median step, as every figure of a step is.
+func (t *tally) typical(samples ...sample) float64 {
+	var sum sample
+	for _, s := range samples {
+		for run := range s {
+			for step, value := range s[run] {
+				t.addTo(&sum, run, step, value)
+			}
+		}
+	}
+	medians := make([]float64, len(t.steps))
+	for run := range medians {
+		medians[run] = sum.ofRun(run)
+	}
+	return stats.MedianInPlace(medians)
+}
+
+func accountOf[K comparable](accounts map[K]*account, order *[]K, key K) *account {
+	if accounts[key] == nil {
+		accounts[key], *order = &account{}, append(*order, key)
+	}
+	return accounts[key]
+}
+
+// addWorker takes the given steps of a worker as one more run.
+func (t *tally) addWorker(w *worker, steps []int) {
+	t.steps = append(t.steps, len(steps))
+	slots := slices.Repeat([]int{model.None}, len(w.steps))
+	for slot, step := range steps {
+		slots[step] = slot
+		t.add(&t.kernels, slot, float64(w.computing.Within(w.steps[step])))
+	}
+	for i := range w.charges {
+		if c := &w.charges[i]; slots[stepAt(w.steps, c.Start)] != model.None && c.kind != Straggler {
+			t.addCharge(c, slots[stepAt(w.steps, c.Start)])
+		}
+	}
+	addWork := func(e *work, activity string, ns int64) {
+		if e.Step == model.None || slots[e.Step] == model.None {
+			return
+		}
+		key := placeKey{e.scope, cmp.Or(e.operator, w.Names[e.Name]), w.inputType(e), activity}
+		a := accountOf(t.places, &t.placeOrder, key)
+		t.add(&a.ns, slots[e.Step], float64(ns))
+		t.add(&a.count, slots[e.Step], 1)
+	}
+	for i := range w.works {
+		if e := &w.works[i]; !e.isCopy() && !w.IsCommunication(e.TraceEvent) {
+			addWork(e, Computing, e.Length)
+		}
+	}
+	for _, e := range w.exposed {
+		if e.isCopy() {
+			addWork(e.work, copying, e.ns)
+		} else {
+			addWork(e.work, communicating, e.ns)
+		}
+	}
+}
+
+func (t *tally) addCharge(c *charge, slot int) {
+	ns := float64(c.Length())
+	a := accountOf(t.causes, &t.causeOrder, causeKey{c.kind, c.scope})
+	t.add(&a.ns, slot, ns)
+	t.add(&a.bytes, slot, float64(c.bytes))
+	if c.opens {
+		t.add(&a.count, slot, 1)
+	}
+	if a.deeds == nil {
+		a.deeds = map[string]float64{}
+	}
+	if a.deeds[c.deed] += ns; c.idle {
+		t.add(&accountOf(t.places, &t.placeOrder, placeKey{scope: c.scope, activity: c.kind}).ns, slot, ns)
+	}
+}
+
+// typicalPlaces leaves out those that a typical step does not reach.
+func (t *tally) typicalPlaces() (places []model.Place) {
+	for _, key := range t.placeOrder {
+		a := t.places[key]
+		p := model.Place{Operator: key.operator, Type: key.input, Activity: key.activity, NS: t.typical(a.ns), Launches: t.typical(a.count)}
+		for _, s := range key.scope.path() {
+			if p.InCode = p.InCode || s.kind != model.RangeEvent; s.kind == model.ModuleEvent || p.Inner != nil {
+				p.Inner = append(p.Inner, s.name)
+			} else {
+				p.Outer = append(p.Outer, s.name)
+			}
+		}
+		if p.NS > 0 {
+			places = append(places, p)
+		}
+	}
+	return places
+}
+
+// largest gives the key with the largest positive value, or nothing.
+func largest(values map[string]float64) (best string) {
+	top := 0.0
+	for key, value := range values {
+		if value > top || value == top && value > 0 && key < best {
+			best, top = key, value
+		}
+	}
+	return best
+}

@@ -1,0 +1,200 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/memory"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// timed diagnoses a revision that has timers of graphs but no events in time, as a TornadoVM profile has.
+type timed struct {
+	*profile.Revision
+	dialect
+	log *memory.Revision
+}
+
+// ofTimers is nil unless both the step and its kernels are timed. The bytecode log may be nil.
+func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
+	step, kernels := revision.Steady[profile.Total], revision.Steady[profile.Kernel]
+	// What is left of a trace without its events tells neither what overlapped nor why the device idled.
+	if !(step > 0 && kernels > 0) || len(revision.StepRules) > 0 || model.Measured(revision.Steady[profile.Idle]) {
+		return nil
+	}
+	t := timed{revision, plain, log}
+	if slices.ContainsFunc(profile.Tasks(revision.Graphs), func(task *profile.Task) bool { return len(task.Methods) > 0 }) ||
+		slices.Contains(revision.Sources, "TornadoVM") {
+		t.dialect = tornadoVM
+	}
+	d := &Diagnosis{Revision: revision}
+	d.Causes, d.Places = slices.Concat(t.uploads(), []model.Cause{t.downloads(), t.launches(), t.host()}), t.places()
+	// Commands can wait and run at the same time, and their timers then add up to more than the step.
+	sum := 0.0
+	for _, c := range d.Causes {
+		sum += c.GainNS
+	}
+	for i := range d.Causes {
+		d.Causes[i].GainNS *= min(1, max(0, step-kernels)/sum)
+	}
+	d.Causes = slices.DeleteFunc(d.Causes, func(c model.Cause) bool { return !(c.GainNS >= smallestShare*step) })
+	sortByGain(d.Causes)
+	d.conclude(step, kernels, t.dialect)
+	return d
+}
+
+func known(value float64) float64 { return max(0, model.Add(value, 0)) }
+
+// timers are the parts of a graph's or a step's time that are no kernels.
+type timers struct{ upload, uploadQueue, download, downloadQueue, launch, host float64 }
+
+// timersOf shares the dispatch of transfers out by their time, since no timer tells the two directions apart.
+func timersOf(f *profile.Figures) timers {
+	t := timers{upload: known(f[profile.CopyIn]), download: known(f[profile.CopyOut] - known(f[profile.OnDemand])), host: known(f[profile.Host])}
+	queue := known(f[profile.TransferDispatch])
+	if t.launch = known(f[profile.Dispatch] - queue); t.upload+t.download > 0 {
+		t.uploadQueue = queue * t.upload / (t.upload + t.download)
+		t.downloadQueue = queue - t.uploadQueue
+	}
+	return t
+}
+
+// where names the graphs that hold most of some time.
+func (t *timed) where(part func(timers) float64) string {
+	families, all := slices.Clone(t.Families), 0.0
+	of := func(g *profile.Graph) float64 { return part(timersOf(&g.Steady)) }
+	slices.SortStableFunc(families, func(a, b *profile.Graph) int { return cmp.Compare(of(b), of(a)) })
+	for _, family := range families {
+		all += of(family)
+	}
+	const mostNames = 3
+	var names []string
+	for held := 0.0; held < most*all && len(names) < min(mostNames, len(families)); {
+		family := families[len(names)]
+		names, held = append(names, model.ShortName(family.Name)), held+of(family)
+	}
+	return cmp.Or(strings.Join(names, ", "), wholeStep)
+}
+
+func amount(bytes float64) string {
+	if bytes > 0 {
+		return " of " + model.Bytes.Format(bytes)
+	}
+	return ""
+}
+
+// parts words the time of some copies with the dispatch that goes with them.
+func parts(copying, queue float64) string {
+	if queue <= 0 {
+		return model.Nanoseconds.Format(copying)
+	}
+	return fmt.Sprintf("%s: %s of copying and %s of dispatch", model.Nanoseconds.Format(copying+queue),
+		model.Nanoseconds.Format(copying), model.Nanoseconds.Format(queue))
+}
+
+// uploads tells those that a bytecode log shows to be needless from the rest.
+func (t *timed) uploads() (causes []model.Cause) {
+	s, bytes := timersOf(&t.Steady), t.Steady[profile.CopyInBytes]
+	where := t.where(func(s timers) float64 { return s.upload + s.uploadQueue })
+	rest := model.Cause{Kind: RepeatedUpload, Where: where, Advice: t.remedy(RepeatedUpload)}
+	subject, share := "Uploads", 1.0
+	if !slices.ContainsFunc(t.Runs, func(run *profile.Run) bool { return len(run.Steps) != 1 }) {
+		// One step cannot show that anything repeats.
+		rest.Kind = SerialCopy
+	}
+	if t.log != nil && s.upload > 0 {
+		if waste := t.log.Run.RepeatedUploads(); waste.NS > 0 {
+			wasted := min(1, waste.NS/s.upload)
+			causes = append(causes, model.Cause{
+				Kind: RepeatedUpload, Where: where, GainNS: wasted * (s.upload + s.uploadQueue),
+				Evidence: fmt.Sprintf("%s is uploaded in every step and never downloaded, which takes %s. %s",
+					model.Bytes.Format(waste.Bytes), parts(wasted*s.upload, wasted*s.uploadQueue), largestBuffer(waste.Buffers)),
+				Advice: "If the host does not change this data, transfer it with FIRST_EXECUTION.",
+			})
+			subject, share, bytes, rest.Kind = "Other uploads", 1-wasted, t.Steady[profile.Uploaded]-waste.Bytes, SerialCopy
+		}
+	}
+	rest.GainNS = share * (s.upload + s.uploadQueue)
+	rest.Evidence = fmt.Sprintf("%s%s a step take %s.", subject, amount(bytes), parts(share*s.upload, share*s.uploadQueue))
+	return append(causes, rest)
+}
+
+func largestBuffer(buffers []*memory.Buffer) string {
+	first := buffers[0]
+	return fmt.Sprintf("Of %s, the largest is %s of %s, in %s.", counted(float64(len(buffers)), "buffer"),
+		model.ShortName(first.Name()), model.Bytes.Format(first.Size), model.ShortName(first.Graph.Name))
+}
+
+func (t *timed) downloads() model.Cause {
+	s := timersOf(&t.Steady)
+	return model.Cause{
+		Kind: SerialCopy, Where: t.where(func(s timers) float64 { return s.download + s.downloadQueue }), GainNS: s.download + s.downloadQueue,
+		Evidence: fmt.Sprintf("Downloads%s a step take %s.", amount(t.Steady[profile.CopyOutBytes]), parts(s.download, s.downloadQueue)),
+		Advice:   t.remedy(SerialCopy),
+	}
+}
+
+// hostPerLaunch is as much untimed host time as a runtime's own handling of one launch can account for.
+const hostPerLaunch = 100_000
+
+// hostIsLaunching takes untimed host time for the cost of launching, where launches are many and there is little for each.
+func (t *timed) hostIsLaunching() bool {
+	const manyLaunches = 8
+	launches := t.Steady[profile.Launches]
+	return launches >= manyLaunches && timersOf(&t.Steady).host <= hostPerLaunch*launches
+}
+
+func (t *timed) launches() model.Cause {
+	part := func(s timers) float64 { return s.launch }
+	s, launches := timersOf(&t.Steady), max(1, known(t.Steady[profile.Launches]))
+	detail := " in dispatch"
+	if t.hostIsLaunching() && s.host > 0 {
+		part, detail = func(s timers) float64 { return s.launch + s.host }, " of host time that no timer explains"
+		if s.launch > 0 {
+			detail = fmt.Sprintf(": %s of dispatch and %s%s", model.Nanoseconds.Format(s.launch), model.Nanoseconds.Format(s.host), detail)
+		}
+	}
+	subject := "The one launch of a step takes"
+	if launches > 1 {
+		subject = fmt.Sprintf("The %s launches of a step take about %s each beside their kernels, or",
+			model.Count.Format(launches), model.Nanoseconds.Format(part(s)/launches))
+	}
+	return model.Cause{
+		Kind: LaunchOverhead, Where: t.where(part), GainNS: part(s), Advice: t.remedy(LaunchOverhead),
+		Evidence: fmt.Sprintf("%s %s%s.", subject, model.Nanoseconds.Format(part(s)), detail),
+	}
+}
+
+func (t *timed) host() model.Cause {
+	if t.hostIsLaunching() {
+		return model.Cause{}
+	}
+	ns := timersOf(&t.Steady).host
+	return model.Cause{
+		Kind: HostWork, Where: t.where(func(s timers) float64 { return s.host }), GainNS: ns, Advice: t.remedy(HostWork),
+		Evidence: fmt.Sprintf("No timer explains %s of a step: it is spent on the host, or in copies and waits that are not timed.",
+			model.Nanoseconds.Format(ns)),
+	}
+}
+
+// places take a graph for a range, and a task for an operator.
+func (t *timed) places() (places []model.Place) {
+	for _, graph := range t.AllGraphs {
+		add := func(operator, activity string, ns, launches float64) {
+			if ns > 0 {
+				places = append(places, model.Place{Outer: []string{graph.Name}, Operator: operator, Activity: activity, NS: ns, Launches: launches})
+			}
+		}
+		for _, task := range graph.Tasks {
+			add(task.Name, Computing, task.Steady[profile.Kernel], task.Steady[profile.Launches])
+		}
+		s := timersOf(&graph.Steady)
+		add("", copying, s.upload+s.uploadQueue+s.download+s.downloadQueue, 0)
+		add("", LaunchOverhead, s.launch, 0)
+		add("", HostWork, s.host, 0)
+	}
+	return places
+}
