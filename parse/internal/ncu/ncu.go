@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/assemble"
@@ -61,6 +62,9 @@ func Read(source *text.Source) (*model.Run, error) {
 	r.table.finish(r)
 	if err := cmp.Or(r.start(nil), r.flush()); err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	if at := slices.IndexFunc(r.Run.Warnings, model.Warning.Damage); at >= 0 && r.set.Empty() {
+		return nil, fmt.Errorf("%s, and the file holds nothing else that is usable", r.Run.Warnings[at])
 	}
 	if r.set.Empty() {
 		return nil, fmt.Errorf("%s: this output of Nsight Compute holds no kernel's counters; %s", source.Name,
