@@ -15,7 +15,7 @@ type BenchmarkID struct {
 	Harness string
 	// Package ends in its separator, so that it can stand before Name.
 	Package string
-	// Name holds the arguments, and Family is the name without them.
+	// Name holds the arguments, and Family is the name without them. The failure of a whole package has no family.
 	Name, Family string
 	Parameters   []Parameter
 }

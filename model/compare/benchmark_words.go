@@ -82,7 +82,11 @@ func (b *BenchmarkChange) evidence() string {
 	main := b.Measures[0]
 	text := fmt.Sprintf("%s, %s, %s", b.Label(), main.Measure.Unit.FromTo(main.Base, main.New), main.Relative())
 	if interval := main.Interval(); interval != "" && main.Verdict != NotTested {
-		text += fmt.Sprintf(" (95%% interval %s, over %d and %d runs)", interval, len(main.baseRuns), len(main.newRuns))
+		what := "runs"
+		if len(main.baseRuns)+len(main.newRuns) > len(b.Base.Results[0].RunValues)+len(b.New.Results[0].RunValues) {
+			what = "repeats"
+		}
+		text += fmt.Sprintf(" (95%% interval %s, over %d and %d %s)", interval, len(main.baseRuns), len(main.newRuns), what)
 	}
 	return text
 }

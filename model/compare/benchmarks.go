@@ -101,11 +101,16 @@ func (c *comparer) compareBenchmarks(result *Comparison) {
 	if len(result.Base.Benchmarks)+len(result.New.Benchmarks) == 0 {
 		return
 	}
-	all := &Benchmarks{}
+	all, failedPackages := &Benchmarks{}, map[string]string{}
+	for _, b := range result.New.Benchmarks {
+		if b.ID.Family == "" && b.Failure != "" {
+			failedPackages[b.ID.Package] = b.Failure
+		}
+	}
 	var main, secondary []*Change
 	var worsenings []float64
 	for _, change := range c.pairBenchmarks(result.Base.Benchmarks, result.New.Benchmarks) {
-		if change.classify(result); change.Status != Matched {
+		if change.classify(result, failedPackages); change.Status != Matched {
 			all.Apart = append(all.Apart, change)
 			continue
 		}
@@ -133,7 +138,7 @@ func (c *comparer) compareBenchmarks(result *Comparison) {
 	all.order()
 	all.decide()
 	result.Benchmarks = all
-	result.Warnings = append(result.Warnings, all.caveats(result)...)
+	result.Warnings = append(result.Warnings, all.caveats(result, c.TrustRepeats)...)
 	result.weighBenchmarks()
 }
 
@@ -170,7 +175,7 @@ func (c *comparer) pairBenchmarks(base, changed []*profile.Benchmark) (changes [
 	return changes
 }
 
-func (b *BenchmarkChange) classify(c *Comparison) {
+func (b *BenchmarkChange) classify(c *Comparison, failedPackages map[string]string) {
 	for _, side := range []struct {
 		*profile.Benchmark
 		label string
@@ -187,6 +192,9 @@ func (b *BenchmarkChange) classify(c *Comparison) {
 		b.Status = Added
 	case b.New == nil:
 		b.Status = Removed
+		if failure, failed := failedPackages[b.Base.ID.Package]; failed {
+			b.Status, b.Note = Broken, "in "+c.New.Label+": "+failure
+		}
 	case b.Base.Results[0].Unit != b.New.Results[0].Unit || b.Base.Results[0].Name != b.New.Results[0].Name:
 		from, to := b.Base.Results[0], b.New.Results[0]
 		b.Status, b.Note = Broken, fmt.Sprintf("%s has %s in %q, and %s has %s in %q", c.Base.Label, from.Name, from.Unit, c.New.Label, to.Name, to.Unit)
@@ -289,12 +297,15 @@ func (c *Comparison) weighBenchmarks() {
 	}
 }
 
-func (b *Benchmarks) caveats(c *Comparison) (warnings []model.Warning) {
+func (b *Benchmarks) caveats(c *Comparison, trust bool) (warnings []model.Warning) {
 	if b.TrustedRepeats {
 		warnings = append(warnings, model.Warning{
 			Kind: "trusted-repeats",
 			Text: "-trust-repeats tests the repeats inside a process as if they were runs, so what differs between two processes by chance can pass for a change",
 		})
+	} else if trust {
+		warnings = append(warnings, model.Warning{Kind: "trusted-repeats", Text: fmt.Sprintf(
+			"-trust-repeats has no effect on %s against %s: their results hold no single repeats", c.New.Label, c.Base.Label)})
 	}
 	const mostListed = 6
 	var unlike []string

@@ -16,6 +16,9 @@ type jsonLines struct {
 	file    *File
 	pending bytes.Buffer
 	depth   int
+	// lineRecord matches the start of a record that may stand outside any list, and loose is set inside one that does.
+	lineRecord *regexp.Regexp
+	loose      bool
 }
 
 var (
@@ -34,6 +37,11 @@ func (j *jsonLines) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		line, number := j.source.Line(), j.source.Number()
+		starts := j.lineRecord != nil && j.lineRecord.Match(line[:min(len(line), 256)])
+		if j.depth == 0 || starts && j.loose {
+			// The record before this one may have lost its end.
+			j.depth, j.loose = 0, starts && line[0] == '{'
+		}
 		switch {
 		case j.depth > 0 || opensJSON.Match(line[:min(len(line), 256)]):
 			j.mend(line)

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -22,6 +23,8 @@ type Node struct {
 	Key, Text string
 	// Children are the members of an object or the elements of an array, in order.
 	Children []Node
+	// Line is where an object's first key stands.
+	Line int
 }
 
 // Get follows keys down from an object.
@@ -82,14 +85,16 @@ type Document struct {
 
 // ReadJSON passes over a program's other output, and takes each list for the results of another process.
 func (f *File) ReadJSON(format string, document Document) (*model.Run, error) {
-	w := &walker{File: f, Document: document, json: jsonstream.New(&jsonLines{source: f.source, file: f})}
-	shape := jsonstream.Shape{Record: document.Start, Opening: "["}
-	if document.List != "" {
-		shape.Opening = `{"` + document.List + `":[`
+	lines := &jsonLines{source: f.source, file: f}
+	shape := jsonstream.Shape{Record: document.Start, Opening: `{"` + document.List + `":[`}
+	if document.List == "" {
+		shape.Opening, lines.lineRecord = "[", document.Start
 	}
+	w := &walker{File: f, Document: document, json: jsonstream.New(lines)}
 	if err := w.json.Each(f.Run, shape, w.document); err != nil {
 		return nil, err
 	}
+	w.warnOfBroken()
 	return f.Finish(format), nil
 }
 
@@ -98,6 +103,8 @@ type walker struct {
 	Document
 	json  *jsonstream.Reader
 	nodes int
+	// broken is the line of a record that broke off, and warned the number of warnings before that.
+	broken, warned int
 }
 
 func (w *walker) document() error {
@@ -136,22 +143,15 @@ func (w *walker) record() error {
 	if w.List == "" && w.json.IsArray() {
 		return w.list()
 	}
-	var record Node
-	line := 0
+	w.warnOfBroken()
 	w.nodes = 0
-	err := w.json.Object(func(key []byte) error {
-		if line == 0 {
-			line = w.json.Line()
-		}
-		return w.child(&record, string(key))
-	})
+	record, err := w.node()
 	if err != nil {
+		w.broken, w.warned = record.Line, len(w.Run.Warnings)
 		return err
 	}
 	last := w.json.Line()
-	if line == 0 {
-		line = last
-	}
+	line := cmp.Or(record.Line, last)
 	if err := w.Record(record, line); err != nil {
 		w.Run.Warn(model.DamagedRecord, line, "%v; the result is left out", err)
 		w.Skip("damaged results", line, last, nil)
@@ -159,6 +159,14 @@ func (w *walker) record() error {
 		w.Recognise("benchmark results", line, last)
 	}
 	return w.Err()
+}
+
+// warnOfBroken covers a record that breaks off inside a list of its own, which looks like the gap between two records.
+func (w *walker) warnOfBroken() {
+	if w.broken > 0 && len(w.Run.Warnings) == w.warned {
+		w.Run.Warn(model.DamagedRecord, w.broken, "the result breaks off; it is left out")
+	}
+	w.broken = 0
 }
 
 func (w *walker) child(parent *Node, key string) error {
@@ -174,7 +182,12 @@ func (w *walker) child(parent *Node, key string) error {
 func (w *walker) node() (n Node, err error) {
 	switch {
 	case w.json.IsObject():
-		err = w.json.Object(func(key []byte) error { return w.child(&n, string(key)) })
+		err = w.json.Object(func(key []byte) error {
+			if n.Line == 0 {
+				n.Line = w.json.Line()
+			}
+			return w.child(&n, string(key))
+		})
 	case w.json.IsArray():
 		err = w.json.Array(func() error { return w.child(&n, "") })
 	default:

@@ -260,10 +260,12 @@ func (r *Report) benchmarkBlocks() []Block {
 		return nil
 	}
 	const rows = 5
-	blocks := []Block{r.LeadingBenchmarks()}
+	blocks, apart := []Block{r.LeadingBenchmarks()}, r.UncomparedBenchmarks()
+	// A sweep can skip dozens on purpose; the page lists them.
+	apart.Rows = slices.DeleteFunc(apart.Rows, func(row []any) bool { return row[1] == string(compare.Skipped) })
 	compared := r.ComparedBenchmarks()
 	if compared == nil {
-		return append(blocks, firstRows("Benchmarks without figures", r.UncomparedBenchmarks(), rows))
+		return append(blocks, firstRows("Benchmarks that failed", apart, rows))
 	}
 	// A measure that goes with a main figure which changed is no news.
 	steady := slices.DeleteFunc(slices.Clone(compared.Matched), func(b *compare.BenchmarkChange) bool {
@@ -273,7 +275,7 @@ func (r *Report) benchmarkBlocks() []Block {
 	verdict := others.Column("Verdict")
 	others.Rows = slices.DeleteFunc(others.Rows, func(row []any) bool { return row[verdict] != VerdictText(compare.Regression) })
 	return append(blocks, firstRows("Other measures that regressed, which only a budget gates", others, rows),
-		firstRows("Benchmarks that are not compared", r.UncomparedBenchmarks(), 2*rows))
+		firstRows("Benchmarks that are not compared", apart, 2*rows))
 }
 
 // BenchmarkParameters has what the harness says of a benchmark beside its name.

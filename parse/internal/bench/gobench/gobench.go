@@ -17,16 +17,18 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/parse/internal/assemble"
 	"github.com/pulsereport/pulsereport/parse/internal/bench"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
 var (
-	marks = regexp.MustCompile(`(?m)^\s*Benchmark\S*\s+\d+\s+[\d.,]+\s+\S+/(?:op|s)\b|^goarch: \w+\s+pkg: |"Output": ?"goarch: `)
+	marks = regexp.MustCompile(`(?m)^\s*Benchmark\S*\s+\d+\s+\d.*/(?:op|s)\b|^goarch: \w+\s+pkg: |"Output": ?"goarch: `)
 	// benchmarkName is what the testing package takes for one: "Benchmarking" is none.
 	benchmarkName = regexp.MustCompile(`^Benchmark(?:$|\P{Ll})`)
 	processors    = regexp.MustCompile(`^(.+)-(\d+)$`)
 	outcome       = regexp.MustCompile(`--- (FAIL|SKIP): (Benchmark\S*)`)
+	crash         = regexp.MustCompile(`^(?:panic|fatal error|signal): `)
 	// figuresAlone are those of a benchmark that printed something after its name.
 	figuresAlone = regexp.MustCompile(`^\s*\d+\s+[\d.]+ \S+/op\b`)
 )
@@ -47,16 +49,27 @@ type reader struct {
 	running string
 	// procs is the processor count of the latest result, for the failures that are printed without one.
 	procs string
+	// ended holds the benchmarks that failed or were skipped, in order.
+	ended []ending
+	// cut is set on a last line that has no ending.
+	cut bool
+}
+
+type ending struct {
+	id      model.BenchmarkID
+	line    int
+	skipped bool
+	cause   string
 }
 
 // Read gives a benchmark for each name in each package.
 func Read(source *text.Source) (*model.Run, error) {
-	r := &reader{File: bench.New(source, "Go"), config: map[string]string{}, directions: map[string]model.Direction{}, procs: "1"}
+	r := &reader{File: bench.New(source, "Go"), config: map[string]string{}, directions: map[string]model.Direction{}}
 	// unfinished holds, for each package of -json, the start of a line whose end is in a later event.
 	unfinished := map[string]string{}
 	source.StripStamps()
 	for source.Next() {
-		r.line = source.Number()
+		r.line, r.cut = source.Number(), !source.Terminated()
 		line := string(source.Line())
 		var event struct{ Action, Package, Output string }
 		if strings.HasPrefix(line, "{") && json.Unmarshal(source.Line(), &event) == nil && event.Action != "" {
@@ -77,6 +90,7 @@ func Read(source *text.Source) (*model.Run, error) {
 	if err := source.Err(); err != nil {
 		return nil, err
 	}
+	r.enterEndings()
 	return r.Finish("go test -bench"), nil
 }
 
@@ -90,15 +104,17 @@ func (r *reader) take(line string) bool {
 	switch first, ended := fields[0], outcome.FindStringSubmatch(line); {
 	case ended != nil:
 		r.end(ended[2], ended[1] == "SKIP", "the benchmark reported "+ended[1])
+	case benchmarkName.MatchString(first) && len(fields) > 1 && crash.MatchString(strings.Join(fields[1:], " ")):
+		r.end(first, false, strings.Join(fields[1:], " "))
 	case benchmarkName.MatchString(first):
 		return r.result(first, fields[1:])
 	case r.running != "" && figuresAlone.MatchString(line):
 		return r.result(r.running, fields)
-	case r.running != "" && (first == "panic:" || strings.HasPrefix(line, "fatal error:") || strings.HasPrefix(line, "signal: ")):
+	case r.running != "" && crash.MatchString(line):
 		r.end(r.running, false, line)
 	case first == "PASS" || first == "FAIL" || first == "ok" && len(fields) == 3:
 		if first == "FAIL" && len(fields) > 1 {
-			r.Run.Warn("failed-benchmark", r.line, "the package %.80s failed, so benchmarks of it may be missing", fields[1])
+			r.failPackage(fields[1], line)
 		}
 		r.running = ""
 		r.NextProcess()
@@ -115,12 +131,39 @@ func (r *reader) take(line string) bool {
 }
 
 func (r *reader) end(name string, skipped bool, cause string) {
+	r.running = ""
 	id := r.identify(name, r.procs)
-	if r.running = ""; skipped {
-		r.Omit(id, cause)
-	} else {
-		r.Fail(r.line, id, cause)
+	// A benchmark fails with any of its parts, and has no figures of its own.
+	if last := len(r.ended) - 1; last >= 0 && strings.HasPrefix(r.ended[last].id.Name, id.Name+"/") || len(r.ended) > assemble.MaxNames {
+		return
 	}
+	r.ended = append(r.ended, ending{id, r.line, skipped, cause})
+}
+
+// failPackage stands for the benchmarks that never ran, unless one that failed explains it.
+func (r *reader) failPackage(name, line string) {
+	id := model.BenchmarkID{Package: name + ".", Name: "package " + name}
+	if !slices.ContainsFunc(r.ended, func(e ending) bool { return e.id.Package == id.Package && !e.skipped }) {
+		r.Fail(r.line, id, strings.Join(strings.Fields(line), " "))
+	}
+}
+
+// enterEndings comes last, since a failure before the first result does not show the processor count.
+func (r *reader) enterEndings() {
+	for _, e := range r.ended {
+		if procs := processorsOf(e.id); procs.Value == "" {
+			procs.Value = r.procs
+		}
+		if e.skipped {
+			r.Omit(e.id, e.cause)
+		} else {
+			r.Fail(e.line, e.id, e.cause)
+		}
+	}
+}
+
+func processorsOf(id model.BenchmarkID) *model.Parameter {
+	return &id.Parameters[slices.IndexFunc(id.Parameters, func(p model.Parameter) bool { return p.Role == model.Setting })]
 }
 
 // identify takes procs for the processor count if the name ends in none.
@@ -153,7 +196,7 @@ func (r *reader) result(name string, fields []string) bool {
 		err = fmt.Errorf("%s: %w", text.Excerpt([]byte(name)), err)
 	} else {
 		id := r.identify(name, "1")
-		r.procs = id.Parameters[slices.IndexFunc(id.Parameters, func(p model.Parameter) bool { return p.Role == model.Setting })].Value
+		r.procs = processorsOf(id).Value
 		err = r.Add(r.line, id, figures...)
 	}
 	if r.running = ""; err != nil {
@@ -174,6 +217,9 @@ func isCount(field string) bool {
 func (r *reader) figures(fields []string) (figures []bench.Figure, err error) {
 	if !isCount(fields[0]) || len(fields) < 3 || len(fields)%2 == 0 {
 		return nil, errors.New("a count of iterations, then pairs of a value and a unit, should follow")
+	}
+	if last := fields[len(fields)-1]; r.cut && !strings.HasSuffix(last, "/op") && !strings.HasSuffix(last, "/s") {
+		return nil, errors.New("the file ends in the middle of this line")
 	}
 	for pair := range slices.Chunk(fields[1:], 2) {
 		value, err := strconv.ParseFloat(pair[0], 64)

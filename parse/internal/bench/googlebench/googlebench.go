@@ -15,6 +15,7 @@ var (
 	recordStart = regexp.MustCompile(`\{\s*"name"`)
 	// aggregateEnding is all that marks an aggregate in files from before 2019.
 	aggregateEnding = regexp.MustCompile(`^(.+)_(mean|median|stddev|cv|BigO|RMS)$`)
+	deviationRow    = regexp.MustCompile(`"name":\s*"([^"]+)_stddev"`)
 	// described are the numeric keys that are no counters.
 	described = map[string]bool{
 		"name": true, "run_name": true, "label": true, "family_index": true, "per_family_instance_index": true, "repetitions": true,
@@ -33,13 +34,18 @@ func Matches(source *text.Source) bool {
 
 // Read gives each benchmark's mean if the file has one, and its repetitions.
 func Read(source *text.Source) (*model.Run, error) {
-	r := reader{bench.New(source, "Google Benchmark"), map[string]bool{}}
+	r := reader{bench.New(source, "Google Benchmark"), map[string]bool{}, map[string]bool{}}
+	for _, name := range deviationRow.FindAllSubmatch(source.Head(), -1) {
+		r.aggregated[string(name[1])] = true
+	}
 	return r.ReadJSON("Google Benchmark JSON", bench.Document{List: "benchmarks", Start: recordStart, Record: r.add})
 }
 
 type reader struct {
 	*bench.File
 	seen map[string]bool
+	// aggregated holds the names that have a row of deviations, for unmarked files that hold only aggregates.
+	aggregated map[string]bool
 }
 
 // classify gives the benchmark that a row is about, and which aggregate of it the row holds, if any.
@@ -51,7 +57,7 @@ func (r reader) classify(row bench.Node) (name, aggregate string) {
 		return row.Get("run_name").Text, cmp.Or(row.Get("aggregate_name").Text, name[strings.LastIndexByte(name, '_')+1:])
 	case parts == nil || kind == "iteration":
 		return cmp.Or(row.Get("run_name").Text, name), ""
-	case kind == "aggregate" || r.seen[parts[1]] || parts[2] == "BigO" || parts[2] == "RMS":
+	case kind == "aggregate" || r.seen[parts[1]] || r.aggregated[parts[1]] || parts[2] == "BigO" || parts[2] == "RMS":
 		return parts[1], parts[2]
 	}
 	return name, ""

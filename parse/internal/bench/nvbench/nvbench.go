@@ -78,7 +78,7 @@ func (r reader) addStates(benchmark bench.Node, line int) error {
 		return errors.New("a benchmark has no name")
 	}
 	for _, state := range benchmark.Get("states").Children {
-		id := identify(name, state)
+		id, line := identify(name, state), cmp.Or(state.Line, line)
 		reason := state.Get("skip_reason").Text
 		switch figures := figuresOf(state.Get("summaries")); {
 		case state.Get("is_skipped").Text == "true" && strings.HasPrefix(reason, "Unexpected error"):
