@@ -3,7 +3,9 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -102,21 +104,25 @@ func harnessesOf(revision *profile.Revision) string {
 func BenchmarkFacts(revisions []*profile.Revision) *Table {
 	t := &Table{Columns: []Column{RevisionName(), Name("Harness"), Name("Device"), Number("Benchmarks", model.Count), Name("Runs of each")}}
 	for _, revision := range revisions {
-		var runs []int
-		for _, b := range revision.Benchmarks {
-			if len(b.Results) > 0 {
-				runs = append(runs, len(b.Results[0].RunValues))
-			}
-		}
-		each := ""
-		if len(runs) > 0 {
-			if each = model.Count.Format(float64(slices.Min(runs))); slices.Min(runs) != slices.Max(runs) {
-				each += " to " + model.Count.Format(float64(slices.Max(runs)))
-			}
-		}
-		t.Add(revision.Label, harnessesOf(revision), strings.Join(revision.Devices, ", "), len(runs), each)
+		measured, runs := BenchmarkRuns(revision)
+		t.Add(revision.Label, harnessesOf(revision), strings.Join(revision.Devices, ", "), measured, runs)
 	}
 	return t.WithoutEmpty()
+}
+
+// BenchmarkRuns counts the benchmarks that have figures, and words how many runs each has.
+func BenchmarkRuns(revision *profile.Revision) (measured int, runs string) {
+	fewest, most := math.MaxInt, 0
+	for _, b := range revision.Benchmarks {
+		if len(b.Results) > 0 {
+			count := len(b.Results[0].RunValues)
+			measured, fewest, most = measured+1, min(fewest, count), max(most, count)
+		}
+	}
+	if runs = strconv.Itoa(most); fewest < most {
+		runs = strconv.Itoa(fewest) + " to " + runs
+	}
+	return measured, runs
 }
 
 // A Choice says which measures of each benchmark a table has.

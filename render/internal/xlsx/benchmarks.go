@@ -1,6 +1,8 @@
 package xlsx
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/xuri/excelize/v2"
@@ -70,26 +72,50 @@ func withAllDigits(t *view.Table) *view.Table {
 	return t
 }
 
-// benchmarkSummarySheet is the first sheet of a report that has nothing else.
-func benchmarkSummarySheet(r *view.Report) *sheet {
-	block := r.LeadingBenchmarks()
-	s := &sheet{name: "Summary", table: withAllDigits(block.Table), notes: []string{r.Headline()}}
-	s.table.Omitted = 0
-	if c := r.Latest(); c != nil {
-		s.notes = append(s.notes, c.Explanation())
-		s.chart = func(at cells) *excelize.Chart {
-			chart := barChart(at, excelize.Bar, "Change of the main figure", 0, []int{s.table.Column("Change")}, revisionColours)
-			chart.Legend.Position, chart.YAxis.NumFmt = "none", excelize.ChartNumFmt{CustomNumFmt: "+0%;-0%;0%"}
-			return chart
+// leadingChangesSheet has the figures of the first sheet's chart.
+func leadingChangesSheet(r *view.Report) *sheet {
+	t := &view.Table{Columns: []view.Column{view.Name("Benchmark"), view.Number("Slower by", model.Change)}}
+	for _, b := range r.ComparedBenchmarks().Matched {
+		if worse := b.Worsening(); !b.Hidden() && worse > 0 && !math.IsInf(worse, 0) && len(t.Rows) < leadingRows {
+			t.Add(b.Label(), worse-1)
 		}
 	}
-	s.notes = append(s.notes, block.Title+". "+unitsOfRows)
-	return s
+	notes := []string{"The main figures that changed most. A rate counts as the time that it implies."}
+	return &sheet{name: "Largest changes", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
+		chart := barChart(at, excelize.Bar, "How much slower than "+r.Latest().Base.Label, 0, []int{1}, revisionColours)
+		chart.Legend.Position, chart.YAxis.NumFmt = "none", excelize.ChartNumFmt{CustomNumFmt: "+0.0%;-0.0%;0%"}
+		return chart
+	}}
+}
+
+// leadingRows is as many benchmarks as fit the first sheet.
+const leadingRows = 8
+
+// benchmarks lists the first ones, as the page's first screen does.
+func (o *overview) benchmarks(r *view.Report) {
+	t := r.LeadingBenchmarks().Table.Limit(leadingRows)
+	if len(t.Rows) == 0 {
+		return
+	}
+	cell := func(row int, title string) string { return t.Text(row, t.Column(title)) }
+	o.across(fmt.Sprintf("Benchmarks (%d of %d)", len(t.Rows), len(t.Rows)+t.Omitted), headingLook)
+	for row := range t.Rows {
+		name, better := span{cell(row, "Benchmark"), 4, plainLook}, cell(row, "Better")
+		if t.Column("Verdict") < 0 {
+			o.line(name, span{cell(row, "Value"), 1, plainLook}, span{"better: " + better, 2, mutedLook})
+			continue
+		}
+		verdict, figures := cell(row, "Verdict"), cell(row, "Base")+" → "+cell(row, "New")+", "+cell(row, "Change")
+		o.line(name, span{figures, 1, plainLook}, span{verdict, 2, tonedLook(view.Tone(verdict), 10)})
+	}
 }
 
 // sheetsOfBenchmarksAlone leaves out those about steps and kernels.
 func sheetsOfBenchmarksAlone(r *view.Report) []*sheet {
 	optional := slices.DeleteFunc(optionalSheets(r), func(s *sheet) bool { return s.name == "History" })
-	return slices.Concat([]*sheet{benchmarkSummarySheet(r)}, benchmarkSheets(r), optional, verticalSheets(r),
+	if r.ComparedBenchmarks() != nil {
+		optional = append(optional, leadingChangesSheet(r))
+	}
+	return slices.Concat(benchmarkSheets(r), optional, verticalSheets(r),
 		[]*sheet{{name: "Inputs", table: r.Inputs()}, warningsSheet(r)})
 }

@@ -126,6 +126,7 @@ func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) err
 	}
 	o.verdict(r)
 	o.gates(r)
+	o.benchmarks(r)
 	o.culprit(r)
 	o.causes(r)
 	o.compared(r)
@@ -222,7 +223,11 @@ func (o *overview) compared(r *view.Report) {
 		}
 		o.line(spans...)
 	}
-	row(mutedLook, "", "Revision", "Commit", "Date", "Device", "Runs", "A step")
+	last := "A step"
+	if r.OnlyBenchmarks() {
+		last = "Benchmarks"
+	}
+	row(mutedLook, "", "Revision", "Commit", "Date", "Device", "Runs", last)
 	for i, revision := range revisions {
 		side, date, step := "", unknown, ""
 		if len(revisions) > 1 {
@@ -238,7 +243,11 @@ func (o *overview) compared(r *view.Report) {
 		if ns := revision.Steady[profile.Total]; model.Measured(ns) {
 			step = model.Nanoseconds.Format(ns)
 		}
-		row(plainLook, side, revision.Label, commit, date, view.DeviceText(revision), strconv.Itoa(len(revision.Runs)), step)
+		runs := strconv.Itoa(len(revision.Runs))
+		if measured, each := view.BenchmarkRuns(revision); r.OnlyBenchmarks() {
+			runs, step = each, strconv.Itoa(measured)
+		}
+		row(plainLook, side, revision.Label, commit, date, view.DeviceText(revision), runs, step)
 	}
 }
 

@@ -43,9 +43,12 @@ func Write(w io.Writer, r *view.Report) (err error) {
 }
 
 func sheets(r *view.Report) []*sheet {
+	if r.OnlyBenchmarks() {
+		return sheetsOfBenchmarksAlone(r)
+	}
 	return slices.Concat(
 		[]*sheet{summarySheet(r), comparisonSheet(r), findingsSheet(r)},
-		diagnosisSheets(r), optionalSheets(r), traceSheets(r), counterSheets(r),
+		diagnosisSheets(r), optionalSheets(r), traceSheets(r), counterSheets(r), benchmarkSheets(r),
 		[]*sheet{familiesSheet(r), graphsSheet(r), tasksSheet(r), stepsSheet(r), compilationSheet(r), executionsSheet(r), statisticsSheet(r)},
 		memorySheets(r),
 		verticalSheets(r),
