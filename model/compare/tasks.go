@@ -75,7 +75,8 @@ func (r *Regrouping) Kind() string {
 
 func (c *comparer) compareTasks(result *Comparison) {
 	base, changed := result.Base.Graphs, result.New.Graphs
-	if !listsTasks(result.Base) || !listsTasks(result.New) {
+	// Commands that were timed whole have no tasks on either side, and only their graph in common.
+	if listsTasks(result.Base) != listsTasks(result.New) {
 		base, changed = nil, nil
 	}
 	graphs := c.matchGraphs(base, changed)
