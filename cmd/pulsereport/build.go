@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/scratch"
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/parse"
 	"github.com/pulsereport/pulsereport/render"
 )
@@ -45,45 +47,51 @@ func build(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	gates, err := writeReport(c, s, c.StringSlice("in"), c.String("out"))
+	return cmp.Or(err, gateError(gates))
+}
+
+// writeReport reads, analyses and writes, and gives the gates for its caller to judge by.
+func writeReport(c *cli.Context, s *settings, inputs []string, out string) ([]compare.Gate, error) {
 	guard := scratch.NewGuard()
 	defer guard.Close()
 	progress := newProgress(c.App.ErrWriter)
 	defer progress.clear()
 	s.reading.Progress = progress.reading
-	revisions, err := parse.Load(c.StringSlice("in"), s.reading)
+	revisions, err := parse.Load(inputs, s.reading)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	progress.stage("Analysing")
 	results, err := pipeline.Analyse(revisions, s.analysing)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	results.SheetRows = c.Int("sheet-rows")
 	progress.clear()
 	showWarnings(c, results.Warnings)
 	if c.Bool("strict") && slices.ContainsFunc(results.Warnings, model.Warning.Damage) {
-		return errors.New("an input is damaged, which -strict does not allow")
+		return nil, errors.New("an input is damaged, which -strict does not allow")
 	}
 	report := render.New(results)
 	progress.stage("Writing")
-	written, err := destination{c.String("out"), s.formats, guard, func() {
-		say(c.App.ErrWriter, "Waiting for another build that is writing into %s", c.String("out"))
+	written, err := destination{out, s.formats, guard, func() {
+		say(c.App.ErrWriter, "Waiting for another build that is writing into %s", out)
 	}}.write(report, inputFiles(revisions))
 	progress.clear()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// A closed pipe ends the process at once, so nothing may be left to tidy when it prints.
 	guard.Close()
 	if err := report.WriteText(c.App.Writer); err != nil {
-		return err
+		return nil, err
 	}
 	if recordless := withoutRecords(revisions); len(recordless) > 0 && slices.Contains(s.formats, "csv") {
 		say(c.App.ErrWriter, "note: metrics.csv holds the records of profiles, so it lacks %d of the revisions, first %s; summary.json has them all", len(recordless), recordless[0])
 	}
 	say(c.App.ErrWriter, "Wrote %s", strings.Join(written, ", "))
-	return gateError(results.Gates)
+	return results.Gates, nil
 }
 
 // showWarnings keeps a CI log readable; damage comes first, since -strict turns on it.

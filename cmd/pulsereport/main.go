@@ -63,9 +63,10 @@ Record ten runs of a TornadoVM program, or compare two built-in workloads:
 		ErrWriter: stderr,
 		// Paths and patterns may contain commas.
 		DisableSliceFlagSeparator: true,
-		Commands:                  slices.Concat([]*cli.Command{buildCommand()}, recordingCommands(), deviceCommands(), []*cli.Command{versionCommand(), completionCommand()}),
-		Action:                    unknownCommand,
-		OnUsageError:              usageError,
+		Commands: slices.Concat([]*cli.Command{buildCommand()}, recordingCommands(), []*cli.Command{bisectCommand()},
+			deviceCommands(), []*cli.Command{versionCommand(), completionCommand()}),
+		Action:       unknownCommand,
+		OnUsageError: usageError,
 		// execute alone turns errors into statuses.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

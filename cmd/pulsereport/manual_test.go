@@ -47,7 +47,7 @@ func TestManualUsesRealFlagsAndLinks(t *testing.T) {
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(text, -1) {
 			readText(t, filepath.Join(filepath.Dir(page), link[1]))
 		}
-		for _, example := range regexp.MustCompile(`(?m)^ *pulsereport (build|run|listen) (.*?)(?: -- | #| \||$)`).FindAllStringSubmatch(text, -1) {
+		for _, example := range regexp.MustCompile(`(?m)^ *pulsereport (build|run|bisect|listen) (.*?)(?: -- | #| \||$)`).FindAllStringSubmatch(text, -1) {
 			examples++
 			var known []string
 			for _, flag := range app.Command(example[1]).Flags {

@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 {
 		switch os.Args[1] {
-		case "workload", "run", "build":
+		case "workload", "run", "build", "bisect":
 			main()
 		case standInArgument:
 			os.Exit(standIn(os.Args[2:]))

@@ -40,6 +40,11 @@ func readSettings(c *cli.Context) (*settings, error) {
 	if len(c.StringSlice("in")) == 0 {
 		return nil, errors.New("build needs at least one -in PATH; see `pulsereport build -help`")
 	}
+	return readOptions(c)
+}
+
+// readOptions reads the flags that say how to analyse and what to write, which bisect has too.
+func readOptions(c *cli.Context) (*settings, error) {
 	s := &settings{
 		reading: parse.Options{Stdin: c.App.Reader, Step: c.String("step")},
 		analysing: pipeline.Options{

@@ -1,0 +1,83 @@
+package bisect
+
+import (
+	"fmt"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/profile"
+)
+
+// A figure is a change that can make a comparison a regression.
+type figure struct {
+	name      string
+	change    *compare.MeasureChange
+	threshold float64
+	// negligible is set for kernels or copies that are too small a part of the step to decide a verdict.
+	negligible bool
+}
+
+func figuresOf(c *compare.Comparison) (figures []figure) {
+	const smallestShare = 0.01
+	step := c.Metrics[profile.Total].Base
+	for _, q := range compare.Judged() {
+		m := &c.Metrics[q]
+		tiny := max(m.Base, m.New) < smallestShare*step || m.Verdict == compare.Regression && m.Delta() < smallestShare*step
+		if m.Compared() {
+			change := &compare.MeasureChange{Measure: q.Measure(), Change: m.Change}
+			figures = append(figures, figure{q.Measure().Title, change, c.Threshold, tiny && q != profile.Total})
+		}
+	}
+	if c.Benchmarks != nil {
+		for _, b := range c.Benchmarks.Matched {
+			if b.Measures[0].Measure.Better != model.NoDirection {
+				figures = append(figures, figure{b.Name, b.Measures[0], b.Threshold, false})
+			}
+		}
+	}
+	return figures
+}
+
+// worsening gives the change and its 95% interval as fractions that are above zero for the worse.
+func (f figure) worsening() (least, likely, most float64) {
+	c := f.change
+	if c.Measure.Better == model.HigherIsBetter {
+		return 1 - c.High, 1 - c.Ratio, 1 - c.Low
+	}
+	return c.Low - 1, c.Ratio - 1, c.High - 1
+}
+
+// sign is sure once the whole interval lies on one side of the threshold. A confirmation asks less of a bad
+// commit, since the search has made its case already, and more of a good one, which would undo that search.
+func (f figure) sign(purpose Purpose) sign {
+	c := f.change
+	s := sign{name: f.name, evidence: f.evidence(), leaning: Good}
+	least, likely, most := f.worsening()
+	switch {
+	case f.negligible:
+		s.sure = true
+	case c.Verdict == compare.NotTested:
+		s.leaning = Skipped
+	case c.Verdict == compare.Regression:
+		// What rose from zero has no ratio.
+		s.leaning, s.sure = Bad, purpose == Confirmation || least >= f.threshold || !model.Measured(likely)
+	case purpose == Confirmation && c.P <= 0.01 && least > f.threshold/10:
+		// The commit that crosses the threshold may itself add less than that. The bar is high, as it is tried at every look.
+		s.leaning, s.sure = Bad, most < f.threshold
+	case purpose == Confirmation:
+	case likely >= f.threshold && likely > 0:
+		s.leaning = Skipped
+	default:
+		s.sure = most <= f.threshold || c.Verdict == compare.Unchanged
+	}
+	return s
+}
+
+func (f figure) evidence() string {
+	c := f.change
+	text := fmt.Sprintf("%s %s, %s", model.ShortName(f.name), c.Measure.Unit.FromTo(c.Base, c.New), c.Relative())
+	if interval := c.Interval(); interval != "" {
+		text += " (95% interval " + interval + ")"
+	}
+	return text
+}

@@ -1,0 +1,110 @@
+package bisect
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+)
+
+// JournalName is the file that a hunt keeps in its directory, beside those of its trials and builds.
+const JournalName = "bisect.json"
+
+const (
+	trialsDir     = "trials"
+	buildsDir     = "builds"
+	journalSchema = 1
+)
+
+// A Setup is all that a hunt's runs depend on. The gates are no part of it, since they only judge the runs.
+type Setup struct {
+	Good    string   `json:"good"`
+	Bad     string   `json:"bad"`
+	Build   string   `json:"build"`
+	Command []string `json:"command"`
+	// Recording words the flags that say how a run is recorded.
+	Recording string `json:"recording"`
+}
+
+// A Journal is the state and the result of a hunt, as bisect.json holds them. Commits are full hashes.
+type Journal struct {
+	Schema   int     `json:"schema"`
+	FirstBad *string `json:"first_bad"`
+	Subject  *string `json:"subject"`
+	// Candidates has the first bad commit alone once that is found.
+	Candidates []string `json:"candidates"`
+	Skipped    []string `json:"skipped"`
+	// Finished is false while the hunt goes on, and after it broke off.
+	Finished bool   `json:"finished"`
+	Doubt    string `json:"doubt,omitempty"`
+	Setup
+	Trials []Finding `json:"trials"`
+	// Unusable says why commits did not build or run, so that they are not tried again.
+	Unusable map[string]string `json:"unusable"`
+}
+
+// OpenJournal starts the journal of a hunt in dir, or goes on with that of the same hunt.
+func OpenJournal(dir string, setup Setup) (journal *Journal, resumed bool, err error) {
+	journal = &Journal{Schema: journalSchema, Setup: setup, Unusable: map[string]string{}}
+	path := filepath.Join(dir, JournalName)
+	var earlier Journal
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if entries, _ := os.ReadDir(filepath.Join(dir, trialsDir)); len(entries) > 0 {
+			return nil, false, fmt.Errorf("%s has trials but no %s that says of what; choose another -out", dir, JournalName)
+		}
+		return journal, false, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(content, &earlier)
+	}
+	switch {
+	case err != nil:
+		return nil, false, fmt.Errorf("%s: %w", path, err)
+	case earlier.Schema != journalSchema:
+		return nil, false, fmt.Errorf("%s: schema %d is not the one that this release reads (%d)", path, earlier.Schema, journalSchema)
+	case reflect.DeepEqual(earlier.Setup, setup):
+		if earlier.Unusable != nil {
+			journal.Unusable = earlier.Unusable
+		}
+		return journal, true, nil
+	case len(earlier.Trials) > 0:
+		return nil, false, fmt.Errorf("%s holds a hunt with other ends, another command or other options; choose another -out, or remove it", dir)
+	}
+	// That hunt never got past its ends, as after a slip in the command.
+	return journal, false, os.RemoveAll(filepath.Join(dir, trialsDir))
+}
+
+// Note takes over what a hunt knows.
+func (j *Journal) Note(result *Result) {
+	j.Finished, j.Doubt = result.FirstBad != nil || result.Doubt != "", result.Doubt
+	if commit := result.FirstBad; commit != nil {
+		j.FirstBad, j.Subject = &commit.Hash, &commit.Subject
+	}
+	j.Candidates, j.Skipped, j.Trials = []string{}, []string{}, append([]Finding{}, result.Findings...)
+	for _, commit := range result.Candidates {
+		j.Candidates = append(j.Candidates, commit.Hash)
+	}
+	for _, finding := range result.Findings {
+		if finding.Outcome == Skipped && finding.Purpose == Search && !slices.Contains(j.Skipped, finding.Candidate) {
+			j.Skipped = append(j.Skipped, finding.Candidate)
+		}
+	}
+}
+
+// Save replaces the file in one step.
+func (j *Journal) Save(dir string) error {
+	content, err := json.MarshalIndent(j, "", "  ")
+	draft := filepath.Join(dir, "."+JournalName+".tmp")
+	if err == nil {
+		err = os.WriteFile(draft, append(content, '\n'), 0o666)
+	}
+	if err == nil {
+		err = os.Rename(draft, filepath.Join(dir, JournalName))
+	}
+	return err
+}

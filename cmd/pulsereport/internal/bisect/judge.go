@@ -1,0 +1,166 @@
+package bisect
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/pipeline"
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model/profile"
+	"github.com/pulsereport/pulsereport/render"
+)
+
+// A judge applies the gates to trials. It follows only what failed between the two ends, so that
+// the noise of everything else can neither mislead nor delay it.
+type judge struct {
+	options pipeline.Options
+	// regression is set if a regression makes a commit bad.
+	regression bool
+	// followed has the names of those figures and budgets. It is nil until the ends are judged.
+	followed map[string]bool
+}
+
+func newJudge(options pipeline.Options) judge {
+	regression := options.FailOnRegression || options.FailOnInconclusive || len(options.Budgets) == 0
+	options.FailOnRegression, options.FailOnInconclusive, options.Baseline = true, false, ""
+	options.Profiling = profile.Options{Step: options.Profiling.Step, Warmup: options.Profiling.Warmup}
+	return judge{options: options, regression: regression}
+}
+
+// A sign is what one figure or budget says of a candidate.
+type sign struct {
+	name, evidence string
+	// leaning is the outcome if no more runs are made, and sure is set if they are unlikely to change it.
+	leaning Outcome
+	sure    bool
+}
+
+// decide gives no outcome while more runs would help, unless these are the last.
+func (j *judge) decide(purpose Purpose, revisions []*model.Revision, last bool) (Outcome, string) {
+	signs, err := j.signs(purpose, revisions)
+	if err != nil {
+		return Skipped, err.Error()
+	}
+	if purpose != Ends {
+		signs = slices.DeleteFunc(signs, func(s sign) bool { return !j.followed[s.name] })
+	}
+	if len(signs) == 0 {
+		return Skipped, "it does not measure what the good end does"
+	}
+	rank := map[Outcome]int{Bad: 0, Skipped: 1, Good: 2}
+	slices.SortStableFunc(signs, func(a, b sign) int { return rank[a.leaning] - rank[b.leaning] })
+	surelyBad := func(s sign) bool { return s.leaning == Bad && s.sure }
+	first := signs[max(slices.IndexFunc(signs, surelyBad), 0)]
+	if !surelyBad(first) && !last && slices.ContainsFunc(signs, func(s sign) bool { return !s.sure }) {
+		return "", ""
+	}
+	if purpose == Ends {
+		j.followed = map[string]bool{}
+		for _, s := range signs {
+			j.followed[s.name] = s.leaning == Bad && s.sure == first.sure
+		}
+		// Ends that the last runs leave open have not been shown to differ.
+		if first.leaning == Skipped && !first.sure && first.name != "" {
+			return Good, first.evidence
+		}
+	}
+	return first.leaning, first.evidence
+}
+
+func (j *judge) analyse(revisions ...*model.Revision) (render.Results, error) {
+	results, err := pipeline.Analyse(revisions, j.options)
+	if err != nil && len(j.options.Comparing.Renames) > 0 {
+		// A commit from before the renaming gives -match nothing to pair.
+		plain := j.options
+		plain.Comparing.Renames = nil
+		return pipeline.Analyse(revisions, plain)
+	}
+	return results, err
+}
+
+func (j *judge) signs(purpose Purpose, revisions []*model.Revision) (signs []sign, err error) {
+	results, err := j.analyse(revisions...)
+	if err != nil {
+		return nil, err
+	}
+	if comparison, gate := results.Comparisons[0], results.Gates[0]; j.regression {
+		for _, f := range figuresOf(comparison) {
+			signs = append(signs, f.sign(purpose))
+		}
+		// Too few runs is the one reason for no verdict that more of them can mend.
+		if gate.Outcome == compare.Unevaluated && (comparison.Verdict != compare.NotTested || len(signs) == 0) {
+			return nil, unevaluated(gate)
+		}
+		if gate.Outcome == compare.Unevaluated && purpose == Ends {
+			signs = []sign{{evidence: gate.Text, leaning: Skipped}}
+		}
+	}
+	ofBudgets, err := j.budgetSigns(purpose, revisions, results.Gates[1:])
+	return append(signs, ofBudgets...), err
+}
+
+type unevaluated compare.Gate
+
+func (u unevaluated) Error() string { return u.Text }
+
+// budgetSigns goes by the gates on all runs. Budgets know no noise, so one is sure only if the
+// single pairs of runs agree with it more often than chance would have them.
+func (j *judge) budgetSigns(purpose Purpose, revisions []*model.Revision, gates []compare.Gate) (signs []sign, err error) {
+	if len(gates) == 0 {
+		return nil, nil
+	}
+	base, candidate := revisions[0], revisions[1]
+	failed, err := j.budgetsFailed(purpose, base, candidate)
+	if err != nil {
+		return nil, err
+	}
+	pairs, agreeing := min(len(base.Runs), len(candidate.Runs)), make([]float64, len(gates))
+	for i := range pairs {
+		alone, err := j.budgetsFailed(purpose,
+			&model.Revision{Label: base.Label, Runs: base.Runs[i : i+1]}, &model.Revision{Label: candidate.Label, Runs: candidate.Runs[i : i+1]})
+		if err != nil {
+			return nil, err
+		}
+		for at := range gates {
+			if alone[at] == failed[at] {
+				agreeing[at]++
+			}
+		}
+	}
+	for at, gate := range gates {
+		// Five pairs of five are enough.
+		const chance = 0.035
+		s := sign{name: gate.Name, evidence: gate.Text, leaning: Good}
+		s.sure = distuv.Binomial{N: float64(pairs), P: 0.5}.CDF(float64(pairs)-agreeing[at]) <= chance
+		switch {
+		case gate.Outcome == compare.Unevaluated:
+			s.leaning, s.sure = Skipped, true
+		case failed[at]:
+			s.leaning = Bad
+		case gate.Outcome == compare.Failed:
+			s.evidence += ", and so is " + base.Label
+		}
+		signs = append(signs, s)
+	}
+	return signs, nil
+}
+
+// budgetsFailed says which budgets the candidate fails. Outside the search, the base must also keep them: a fixed
+// limit that both are past shows no difference.
+func (j *judge) budgetsFailed(purpose Purpose, base, candidate *model.Revision) ([]bool, error) {
+	forward, err := j.analyse(base, candidate)
+	backward := render.Results{}
+	if err == nil && purpose != Search {
+		backward, err = j.analyse(candidate, base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	failed := make([]bool, len(forward.Gates)-1)
+	for at := range failed {
+		failed[at] = forward.Gates[at+1].Outcome == compare.Failed && (purpose == Search || backward.Gates[at+1].Outcome != compare.Failed)
+	}
+	return failed, nil
+}
