@@ -39,6 +39,9 @@ export function paintOf(name) {
 /** @type {Map<string, number>} */
 const labelWidths = new Map();
 
+/** What many names start with, and so goes first when there is no room: a namespace, or a file. */
+const COMMON_START = /^(?:autograd::engine::evaluate_function: |\w+::|\S+\.py(?:\(\d+\))?: )(?=\S)/;
+
 /**
  * Writes as much of a label as fits. It measures each text only once, since a frame can have hundreds.
  * @param {CanvasRenderingContext2D} pen
@@ -52,6 +55,7 @@ export function writeLabel(pen, text, x, y, room) {
   if (width === undefined) labelWidths.set(text, (width = textWidth(text)));
   const letters = Math.floor((text.length * (room - CHART_FONT_SIZE)) / width);
   if (width <= room) pen.fillText(text, x, y);
+  else if (COMMON_START.test(text)) writeLabel(pen, text.replace(COMMON_START, ""), x, y, room);
   else if (letters > 2) pen.fillText(`${text.slice(0, letters)}…`, x, y, room);
 }
 
@@ -119,6 +123,11 @@ export class HoverTip {
   }
 }
 
+/** @returns {boolean} */
+export function prefersStillness() {
+  return matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
+
 /** Runs one short movement at a time. */
 export class Glide {
   frame = 0;
@@ -132,7 +141,7 @@ export class Glide {
       this.frame = passed < 1 ? requestAnimationFrame(step) : 0;
       show(1 - (1 - passed) ** 3);
     };
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) show(1);
+    if (prefersStillness()) show(1);
     else step();
   }
 

@@ -23,7 +23,10 @@ var flameNotes = map[string]string{
 		"executes a plan, this is where “host and other” goes. Native code includes waiting, and may be sampled less often.",
 }
 
-// flameSection is nil without a trace or sampled stacks.
+const noStacks = "To see where “host and other” goes, record with “pulsereport run -jfr”, or give a flight recording " +
+	"under the profile's label."
+
+// flameSection is nil where the inputs can have neither a trace nor sampled stacks.
 func flameSection(r *view.Report) *page.Section {
 	var cards []*page.Card
 	var changes []menuEntry
@@ -42,6 +45,9 @@ func flameSection(r *view.Report) *page.Section {
 			}
 		}
 		card := &page.Card{ID: "flame-" + subject.Key, Title: subject.Title, Wide: true, Note: flameNotes[subject.Key]}
+		if isJava := slices.Contains(r.Shown[0].Sources, "TornadoVM"); isJava && subject.Unit == model.Count && entries == nil {
+			entries = []menuEntry{{content: page.Content{Empty: noStacks}}}
+		}
 		cards = append(cards, withMenu(card, "Revision", entries))
 		changes = append(changes, flameChanges(r, subject, graphs)...)
 	}
@@ -114,7 +120,21 @@ func flameContent(graph flame.Graph, unit model.Unit, sides []string) page.Conte
 	if len(graph) > mostFrames {
 		content.Note = "The narrowest frames are summed as “" + narrowFrames + "”; -format pprof has them all."
 	}
+	if unit == model.Count && isShallow(graph) {
+		content.Note += " No stack is deeper than jfr prints by default. Give the .jfr itself, or print it with --stack-depth 64."
+	}
 	return content
+}
+
+// isShallow reports whether no stack has more than the five frames that the JDK's tool prints unless told otherwise.
+func isShallow(graph flame.Graph) bool {
+	depths := make([]int, len(graph))
+	for i, frame := range graph {
+		if frame.Parent != model.None && flameKind(frame) != flame.Remark {
+			depths[i] = depths[frame.Parent] + 1
+		}
+	}
+	return slices.Max(depths) <= 5
 }
 
 var (

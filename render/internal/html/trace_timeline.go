@@ -30,8 +30,13 @@ func traceSection(r *view.Report) *page.Section {
 		chosen[revision] = tracepack.Runs(revision)
 		shares += len(chosen[revision])
 	}
-	if shares == 0 {
+	card := &page.Card{ID: traceCard, Title: "Events in time", Wide: true}
+	section := &page.Section{ID: "trace", Title: "Timeline", Cards: []*page.Card{card}}
+	if shares == 0 && !r.HasTimelines() {
 		return nil
+	} else if shares == 0 {
+		card.Show(page.Content{Empty: "A stored summary keeps no events. Build from the trace itself for its timeline and flame graphs."})
+		return section
 	}
 	var packs []*tracepack.Pack
 	for _, revision := range latestFirst(r) {
@@ -46,9 +51,8 @@ func traceSection(r *view.Report) *page.Section {
 			packs = append(packs, pack)
 		}
 	}
-	card := &page.Card{ID: traceCard, Title: "Events in time", Wide: true}
 	card.Show(page.Draw(&page.Chart{Kind: "trace", Unit: model.Nanoseconds, Data: packs}))
-	return &page.Section{ID: "trace", Title: "Timeline", Cards: []*page.Card{card}}
+	return section
 }
 
 // latestFirst has the shown revisions, starting with the one that the headline is about.

@@ -193,7 +193,9 @@ func (p *packer) addLanes() {
 		// The headings above a lane say its rank and its device.
 		name := strings.TrimPrefix(own.Name, fmt.Sprintf("rank %d ", t.Processes[own.Process].Rank))
 		if own.Device != model.None {
-			name = strings.TrimPrefix(name, p.Pack.Devices[own.Device].Name+" ")
+			if _, stream, found := strings.Cut(name, p.Pack.Devices[own.Device].Name+" "); found {
+				name = stream
+			}
 		} else if at := strings.Index(name, "thread "); at > 0 {
 			name = name[at:]
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/diagnosis"
 	"github.com/pulsereport/pulsereport/model/flame"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
@@ -36,16 +37,23 @@ func Clip(text string, most int) string {
 // FrameName is how a timeline or a flame graph displays a name of some kind.
 func FrameName(kind, name string) string {
 	const longest = 120
-	if kind == model.KernelEvent.String() {
+	switch kind {
+	case model.KernelEvent.String():
 		return ShortName(name)
+	case model.FunctionEvent.String():
+		name = builtIn.ReplaceAllString(name, "$1 (built-in)")
+	case flame.Method:
+		name = javaPackage.ReplaceAllString(name, "$1")
 	}
 	return Clip(name, longest)
 }
 
-var libraryFunction = regexp.MustCompile(`^<|^(?:torch|jax|jaxlib|tensorflow|keras|triton|numpy)/|(?:site|dist)-packages/|` +
-	`^(?:typing|enum|contextlib|functools|threading|runpy|abc|inspect|copy|dataclasses|warnings|weakref)\.py`)
+var (
+	javaPackage = regexp.MustCompile(`^(?:[a-z]\w*\.)+([A-Z][\w$]*\.)`)
+	builtIn     = regexp.MustCompile(`^<built-in (?:function|method) (\w+).*>$`)
+)
 
 // IsLibrary reports whether a frame is a function of Python or of a framework, which views leave out at first.
 func IsLibrary(kind, name string) bool {
-	return kind == model.FunctionEvent.String() && libraryFunction.MatchString(name)
+	return kind == model.FunctionEvent.String() && !diagnosis.IsOwnFunction(name)
 }

@@ -6,7 +6,8 @@ import { element } from "../dom.js";
 
 const FLAME_ROW = 20;
 /** Deeper stacks wait until a frame above them is opened, or the reader asks for them. */
-export const FLAME_ROWS_AT_FIRST = 32;
+const FLAME_ROWS_AT_FIRST = 32;
+const MOST_FLAME_ROWS = 700;
 
 export class FlameView {
   /**
@@ -88,7 +89,7 @@ export class FlameView {
     const [before, after] = [this.range, [node.start, node.start + node.width]];
     const visible = this.nodes.filter(({ start, width }) => start < after[1] && start + width > after[0] && width * this.width >= node.width);
     this.depth = visible.reduce((deepest, { depth }) => Math.max(deepest, depth + 1), 1);
-    this.rows = Math.min(this.depth, this.deep ? Infinity : node.depth + FLAME_ROWS_AT_FIRST);
+    this.rows = Math.min(this.depth, this.deep ? MOST_FLAME_ROWS : node.depth + FLAME_ROWS_AT_FIRST);
     this.pen = sizeCanvas(this.canvas, this.width, this.rows * FLAME_ROW);
     this.onOpen(node);
     const show = (/** @type {number} */ progress) => {
@@ -136,10 +137,8 @@ export class FlameView {
     const { pen } = this;
     const amount = room > 90 ? this.looks.label(node) : "";
     const taken = amount ? pen.measureText(amount).width + 12 : 0;
-    // A Java method is known by its class, and its package comes first.
-    const name = pen.measureText(node.name).width + taken > room ? node.name.replace(/^(?:[a-z]\w*\.)+(?=[A-Z][\w$]*\.)/, "") : node.name;
-    const both = taken > 0 && room - taken >= Math.min(pen.measureText(name).width, 150);
-    writeLabel(pen, name, x, y, both ? room - taken : room);
+    const both = taken > 0 && room - taken >= Math.min(pen.measureText(node.name).width, 220);
+    writeLabel(pen, node.name, x, y, both ? room - taken : room);
     pen.globalAlpha = 0.8;
     if (both) pen.fillText(amount, x + room - taken + 12, y);
   }

@@ -14,8 +14,16 @@ const FRAME_COLOURS = {
   range: "event-range", module: "event-module", function: "event-function", [LIBRARY_FRAME]: "event-library",
   operator: "event-operator", call: "event-call", kernel: "kernel", "copy-in": "copy-in", "copy-out": "copy-out",
   "device copy": "event-device-copy", fill: "event-fill", "graph replay": "event-graph-replay",
-  thread: "event-range", method: "event-function", TornadoVM: "event-module", JDK: "event-operator",
+  thread: "event-range", method: "event-function", TornadoVM: "event-module", JDK: "event-operator", remark: "step-plain",
 };
+
+/**
+ * @param {string} kind
+ * @returns {string}
+ */
+function frameKindName(kind) {
+  return { method: "Other code", remark: "No named code" }[kind] ?? kind[0].toUpperCase() + kind.slice(1);
+}
 
 /** The shares of the largest change from which a frame gets each stronger colour. */
 const CHANGE_LEVELS = [0.04, 0.2, 0.55];
@@ -63,13 +71,14 @@ class FlameLooks {
   /** @param {WordedFrame} node @returns {HTMLElement} */
   tip(node) {
     const [next, base] = node.total;
-    const kind = node.kind === "remark" ? "In all" : node.kind[0].toUpperCase() + node.kind.slice(1);
+    const title = node.logged && node.kind !== "kernel" ? node.logged : node.name;
+    const kind = node.kind === "remark" ? "In all" : frameKindName(node.kind);
     if (!this.sides) {
       const own = node.children.length && node.own[0] ? [{ name: "Outside the frames below", value: this.sum(node.own) }] : [];
-      return tooltip(node.name, [{ name: kind, value: this.sum(node.total), colour: `var(--${this.colour(node)})` }, ...own]);
+      return tooltip(title, [{ name: kind, value: this.sum(node.total), colour: `var(--${this.colour(node)})` }, ...own]);
     }
     const relative = !base ? "new" : !next ? "gone" : formatValue(next / base - 1, "change");
-    return tooltip(node.name, [
+    return tooltip(title, [
       { name: this.sides[0], value: this.amount(base) }, { name: this.sides[1], value: this.amount(next) },
       { name: "Change", value: `${formatValue(next - base, this.unit, true)}, ${relative}`, colour: `var(--${this.colour(node)})` },
     ]);
@@ -84,8 +93,9 @@ class FlameLooks {
         { name: `Less in ${this.sides[1]}`, colour: "var(--shrank-3)" },
       ];
     }
-    return Object.entries(FRAME_COLOURS).filter(([kind]) => nodes.some((node) => node.kind === kind)).map(([kind, colour]) => (
-      { name: kind === "method" ? "Other code" : kind[0].toUpperCase() + kind.slice(1), colour: `var(--${colour})` }));
+    const kinds = new Set(nodes.slice(1).map(({ kind }) => kind));
+    return Object.keys(FRAME_COLOURS).filter((kind) => kinds.has(kind))
+      .map((kind) => ({ name: frameKindName(kind), colour: `var(--${FRAME_COLOURS[kind]})` }));
   }
 }
 
@@ -129,7 +139,7 @@ function openFrameWords(view, looks) {
   };
   return [
     element("span", { class: "picked-name" }, element("strong", {}, focus.name), ` ${looks.sum(focus.total)}`),
-    rows < depth ? button(`Show ${depth - rows} deeper rows`, deepen) : "",
+    rows < depth && !view.deep ? button(`Show ${depth - rows} deeper rows`, deepen) : "",
     subject ? button("In all steps", () => openSubject(subject)) : "",
     focus.parent ? button("Back to all", go(view.nodes[0])) : "",
   ];
@@ -163,7 +173,7 @@ widgetKinds.set("flame", ({ data, unit }, { figure, width, controls, memory, red
   if (data.names.some((/** @type {string[]} */ [, kind]) => kind === LIBRARY_FRAME)) {
     tools.append(checkBox("Libraries' functions", Boolean(memory.library), (checked) => choose("library", checked)));
   }
-  tools.append(element("ul", { class: "legend end" }, ...colourKeys(looks.legend(nodes))));
+  tools.append(element("ul", { class: "legend" }, ...colourKeys(looks.legend(nodes))));
   figure.append(tools, view.root, words);
   view.open(nodes.find(({ id }) => memory.frame?.[0] === graph && memory.frame[1] === id) ?? nodes[0], true);
   return view;

@@ -127,8 +127,9 @@ export class Trace {
 
   /** @param {number} step a row of steps @returns {string} */
   stepName(step) {
-    const roles = [step === this.typical && "typical", step === this.slowest && step !== this.typical && "slowest"];
-    const role = roles.find(Boolean) || (this.steps.steady[step] ? "" : "not steady");
+    if (this.steps.count === 1) return "The only step";
+    const unsteady = this.steps.steady[step] ? "" : "not steady";
+    const role = step === this.typical ? "typical" : step === this.slowest ? "slowest" : unsteady;
     return `Step ${this.steps.number[step].toLocaleString("en")}${role && ` (${role})`}`;
   }
 

@@ -5,6 +5,7 @@ import { EVENT_KINDS, RANGE_KIND } from "./trace-data.js";
 
 const TRACE_ROW = 18;
 const TRACE_HEADING = 24;
+const WORK_ROW = 24;
 const SIGNAL_ROW = 34;
 /** No lane opens further, so that the canvas stays within what browsers allow. */
 const DEEPEST_LANE = 120;
@@ -163,9 +164,11 @@ export class TraceLayout {
       Math.sign(weights[b]) - Math.sign(weights[a]) || reach[b] - reach[a] || weights[b] - weights[a]));
     if (many > 1) this.addHeading({ text: pack.processes[process].name, style: "group", key, open });
     else if (threads.length) this.addHeading({ text: "Host", style: "group" });
-    const depth = many > 1 || paired ? 5 : 12;
+    const depth = many > 1 || paired ? 3 : 12;
     const top = this.bottom;
-    if (open) this.addLanes(side, threads, `${key}t`, 4, (lane) => (weights[lane] || lane === threads[0] ? depth : 1));
+    const depthOf = (/** @type {number} */ lane) => (lane === threads[0] ? depth : weights[lane] ? Math.ceil(depth / 3) : 1);
+    const shown = Math.min(Math.max(threads.filter((lane) => weights[lane]).length, 2), 6);
+    if (open) this.addLanes(side, threads, `${key}t`, threads.length === shown + 1 ? shown + 1 : shown, depthOf);
     this.blocks.push({ side, process, device: -1, top, bottom: this.bottom, gaps: null });
     (pack.devices ?? []).forEach((device, index) => {
       if (device.process !== process) return;
@@ -210,13 +213,20 @@ export class TraceLayout {
     const open = Boolean(this.choices.open[key]);
     const events = this.choices.library ? trace.onLane[lane] : withoutLibraries(trace, trace.onLane[lane]);
     const isStream = trace.pack.lanes[lane].device >= 0;
-    const limits = { ranges: isStream ? (trace.weights[lane] ? 0 : 1) : Math.min(depth, 4), scopes: depth, calls: Math.min(depth, 2), work: depth };
+    // A stream's ranges repeat those of the host, unless it has nothing else.
+    const ranges = isStream ? Number(!trace.weights[lane]) : Math.min(depth, 4);
+    const limits = { ranges, scopes: depth, calls: depth > 4 ? 2 : 1, work: depth };
     let hidden = 0;
     const rows = Object.entries(limits).flatMap(([band, most]) => {
       const all = dealIntoRows(trace, events.filter((event) => EVENT_KINDS[trace.kind(event)].band === band), band !== "work");
       hidden += Math.max(all.length - most, 0);
-      return (open ? all : all.slice(0, most)).map((ids) => (
-        [{ side, what: /** @type {const} */ ("event"), marks: marksOf(ids, trace.events.start, trace.events.length) }]));
+      return (open ? all : all.slice(0, most)).map((ids) => {
+        const marks = marksOf(ids, trace.events.start, trace.events.length);
+        // The odd kernel that starts before the last has ended needs no whole row.
+        const slight = !open && ids !== all[0] && marks.sums[ids.length] < trace.weights[lane] / 50;
+        const height = band !== "work" ? TRACE_ROW : slight ? WORK_ROW / 3 : WORK_ROW;
+        return [{ side, what: /** @type {const} */ ("event"), marks, height }];
+      });
     });
     if (rows.length === 0) return;
     const fold = hidden ? { key, open, note: open ? "" : `+${hidden}` } : {};

@@ -11,7 +11,7 @@ export const OVERVIEW_BOTTOM = 28;
 export const TRACE_AXIS_BOTTOM = 50;
 
 /** How strongly a pixel is filled, by the thirds of it that events cover. The least must still be seen. */
-const COVER_ALPHAS = [0.45, 0.7, 1];
+const COVER_ALPHAS = [0.6, 0.8, 1];
 const UNMATCHED_ALPHA = 0.16;
 
 /**
@@ -85,6 +85,7 @@ export class TracePainter {
   paint(selected, links, marquee) {
     const { pen, layout, scale: { left, right } } = this;
     pen.clearRect(0, 0, right + 1, layout.bottom + 1);
+    for (const { style, top, height } of layout.labels) if (style === "group") this.fill(this.colours.raised, 1, 0, top, right, height);
     pen.save();
     pen.beginPath();
     pen.rect(left, 0, right - left, layout.bottom);
@@ -123,7 +124,7 @@ export class TracePainter {
       if (at < reached && height <= tallest && !special) continue;
       const width = x(start[step] + length[step] - shift) - at;
       const colour = special ? this.colours[step === trace.typical ? "accent" : "bad"] : this.colours.host;
-      this.fill(colour, special ? 0.75 : 0.5, at, floor - height, Math.max(width - 1, special ? 2 : 1), height);
+      this.fill(colour, special ? 0.6 : 0.35, at, floor - height, Math.max(width - 1, special ? 2 : 1), height);
       [reached, tallest] = [Math.floor(at) + 1, height];
     }
     const width = Math.max(x(to) - x(from), 4);
@@ -136,7 +137,7 @@ export class TracePainter {
   paintAxis() {
     const { pen, scale: { from, to, left, right } } = this;
     const magnitude = Math.max(Math.abs(from), Math.abs(to));
-    const room = 44 + 7 * momentText(Math.round(magnitude), (to - from) / 10).length;
+    const room = 26 + 7 * momentText(Math.round(magnitude), (to - from) / 10).length;
     const least = Math.max(((to - from) * room) / (right - left), 1);
     const decade = 10 ** Math.floor(Math.log10(least));
     const stride = decade * ([1, 2, 5].find((factor) => decade * factor >= least) ?? 10);
@@ -233,7 +234,7 @@ export class TracePainter {
         const { fill, ink } = this.paintFor(row, ids[i], width > 4);
         const parted = width > 4 && row.what !== "busy" && strength === 1;
         this.fill(fill, alpha, x, row.top, parted ? width - 0.75 : width, height);
-        if (width < 34 || strength < 1) continue;
+        if (width < 34 || strength < 1 || height < 12) continue;
         pen.fillStyle = alpha < 1 ? this.colours.muted : ink;
         pen.globalAlpha = alpha < 1 ? 0.7 : 1;
         writeLabel(pen, this.labelFor(row, ids[i]), x + 4, row.top + height / 2 + 0.5, width - 8);
@@ -243,7 +244,9 @@ export class TracePainter {
       // A gap of a microsecond between two kernels must not look like a whole pixel of waiting.
       if (row.what === "stretch" && cover < 0.1 && !picked) continue;
       const pixelAlpha = picked ? alpha : alpha * COVER_ALPHAS[Math.min(Math.floor(3 * cover), 2)];
-      const [{ fill }, column] = [this.paintFor(row, ids[i], false), Math.floor(x)];
+      // The mark that holds the middle of the pixel's time gives it its colour.
+      const middle = next === i + 1 ? i : Math.min(firstAbove(sums, (sums[i] + sums[next]) / 2, i), next) - 1;
+      const [{ fill }, column] = [this.paintFor(row, ids[middle], false), Math.floor(x)];
       if (fill !== runFill || pixelAlpha !== runAlpha || column > runEnd || runStart === runEnd) {
         endRun();
         [runFill, runAlpha, runStart] = [fill, pixelAlpha, column];

@@ -80,7 +80,7 @@ export class TraceView {
     const name = key ? button("", toggle, { "aria-expanded": String(open), "data-fold": key }) : element("span");
     const colour = revision && revisionColour(revision);
     name.append(colour ? swatch(colour) : "", element("span", { title: text }, text), note ? element("small", {}, note) : "");
-    const box = element("div", { class: `lane-${style}` }, name);
+    const box = element("div", { class: `lane-${style}${height > 40 ? " tall" : ""}` }, name);
     Object.assign(box.style, { top: `${top}px`, height: `${height}px` });
     return box;
   }
@@ -315,9 +315,11 @@ export class TraceView {
    */
   search(query) {
     const matches = nameMatcher(query);
-    const found = this.sides.map(({ trace }) => {
-      const named = trace.pack.names.map((spellings) => matches !== null && spellings.some(matches));
-      return (/** @type {number} */ event) => named[trace.types.name[trace.events.type[event]]];
+    const found = this.sides.map(({ trace: { pack, types, events } }) => {
+      const named = pack.names.map((spellings) => matches !== null && spellings.some(matches));
+      // Libraries' functions that are not shown count only if nothing else has the name.
+      const libraries = this.memory.library || !types.name.some((name, type) => named[name] && !types.library[type]);
+      return (/** @type {number} */ event) => named[types.name[events.type[event]]] && (libraries || !types.library[events.type[event]]);
     });
     this.pick(matches && ((row, id) => row.what === "event" && found[row.side.index](id)));
     return matches && this.sides.flatMap(({ trace, index }) => [...trace.events.start.keys()].filter(found[index])

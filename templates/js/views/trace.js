@@ -1,5 +1,5 @@
 // A trace's events over one axis of time: the tools around the canvas.
-import { checkBox, colourKeys, searchBox } from "../canvas.js";
+import { checkBox, colourKeys, prefersStillness, searchBox } from "../canvas.js";
 import { widgetKinds } from "../chart.js";
 import { button, element, menu, swatch } from "../dom.js";
 import { formatValue } from "../format.js";
@@ -89,7 +89,7 @@ function eventSearch(view) {
 function traceZoomButtons(view) {
   const { trace } = view.sides[0];
   const show = (/** @type {number[]} */ [from, to]) => view.glideTo(from, to);
-  return element("span", { class: "button-row end" },
+  return element("span", { class: "button-row" },
     trace.steps.count > 1 || view.sides.length > 1 ? button("Typical step", () => show(view.stepsRange("typical"))) : "",
     trace.slowest !== trace.typical ? button("Slowest", () => show(view.stepsRange("slowest"))) : "",
     button("Whole trace", () => show(view.scale.whole)),
@@ -144,6 +144,20 @@ function traceLegend(sides) {
   ]));
 }
 
+/**
+ * Scrolls the page if a row lies outside the window, or under the details.
+ * @param {TraceView} view
+ * @param {TraceRow} row
+ * @param {HTMLElement} details
+ */
+function keepInSight(view, row, details) {
+  if (!view.canvas.offsetWidth) return;
+  const [top, margin] = [view.canvas.getBoundingClientRect().top + row.top, 24];
+  const below = top + row.height + margin - (innerHeight - details.offsetHeight);
+  const above = top - margin - Math.max(document.querySelector("header")?.getBoundingClientRect().bottom ?? 0, 0);
+  if (below > 0 || above < 0) scrollBy({ top: below > 0 ? below : above, behavior: prefersStillness() ? "instant" : "smooth" });
+}
+
 widgetKinds.set("trace", ({ data }, context) => {
   const { figure, width, memory } = context;
   const cause = memory.cause;
@@ -157,7 +171,11 @@ widgetKinds.set("trace", ({ data }, context) => {
     view.refresh();
   });
   libraries.hidden = !sides.some(({ trace }) => trace.types.library.includes(1));
+  let [drawn, timer] = [false, 0];
   view.onSelect = (spot) => {
+    // The wait leaves a double click its second half.
+    clearTimeout(timer);
+    if (spot && drawn) timer = setTimeout(() => keepInSight(view, spot.row, details), 300);
     details.replaceChildren(...(spot ? spotDetails(view, spot) : []));
     /** @type {HTMLInputElement} */ (libraries.firstChild).checked = Boolean(memory.library);
   };
@@ -172,6 +190,7 @@ widgetKinds.set("trace", ({ data }, context) => {
     ...notes.filter(Boolean).map((note) => element("p", { class: "note trace-note" }, note)),
     view.root, details, traceLegend(sides), element("p", { class: "note screen-only" }, help));
   view.select(memory.selected ?? null);
+  drawn = true;
   if (cause !== undefined) showCause(view, Number(cause));
   view.paint();
   return view;
