@@ -71,7 +71,9 @@ func loadFolder(t *testing.T, files map[string]string) ([]*model.Run, error) {
 
 func TestFilesThatAreOneRun(t *testing.T) {
 	const both = "gemm: 2 in 6000 + copy_in_ns: 1 in 900 + fill_ns: 1 in 100"
-	pause := func(at, id, ms string) string { return "[" + at + "][gc] GC(" + id + ") Pause Remark " + ms + ".000ms\n" }
+	pause := func(at, id, ms string) string {
+		return "[" + at + "][gc] GC(" + id + ") Pause Remark " + ms + ".000ms\n"
+	}
 	const start, wall = "[0.1s][gc] Using G1\n", "2026-01-05T10:00:0"
 	for name, c := range map[string]struct {
 		files          map[string]string

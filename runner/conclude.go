@@ -15,17 +15,17 @@ import (
 	"github.com/pulsereport/pulsereport/runner/internal/rundir"
 )
 
-// workloadRefusal is the status of a workload that cannot run here, and has done nothing.
-const workloadRefusal = 2
-
 // conclude writes the last run.json and says how the run went. The fault is the recorder's own, if any.
 func (r *run) conclude(fault error) error {
 	if r.exit == nil {
 		return errors.Join(fault, r.dir.Discard())
 	}
-	if r.job.Workload && r.exit.Status == workloadRefusal && strings.HasPrefix(r.lastLines(rundir.StderrName), ownPrefix) {
-		return errors.Join(errors.New(r.workloadMessage()), r.dir.Discard())
+	if r.job.Workload && r.exit.Status == workloadRefusal {
+		if message, own := r.workloadMessage(); own {
+			return r.refused(message)
+		}
 	}
+	r.noteSkipped()
 	r.dir.Manifest.ExitStatus = &r.exit.Status
 	if r.exit.Strays && !r.interrupted {
 		r.dir.Note("The program left processes running, which were ended.")
@@ -94,7 +94,8 @@ func (r *run) explain(reason, remedy string) string {
 		return lines[0]
 	}
 	if r.job.Workload {
-		return strings.TrimSpace(lines[0] + "\n" + r.workloadMessage())
+		message, _ := r.workloadMessage()
+		return strings.TrimSpace(lines[0] + "\n" + message)
 	}
 	if report := r.crashReport(); report != "" {
 		lines = append(lines, "the JVM's report in "+r.dir.File(rundir.StdoutName)+":", indented(report))
@@ -115,13 +116,6 @@ func (r *run) explain(reason, remedy string) string {
 		lines = append(lines, remedy)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// ownPrefix starts the messages of this executable.
-const ownPrefix = "pulsereport: "
-
-func (r *run) workloadMessage() string {
-	return strings.ReplaceAll("\n"+r.lastLines(rundir.StderrName), "\n"+ownPrefix, "\n")[1:]
 }
 
 func indented(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }

@@ -27,9 +27,11 @@ type session struct {
 	// checkouts are by job, and verified has the directories of jobs that have left a usable run.
 	checkouts map[string]store.Manifest
 	verified  map[string]bool
-	nvml      *gpu.Library
-	nvmlErr   error
-	rewind    func()
+	// skipped says, by directory, why the device has refused a job.
+	skipped map[string]string
+	nvml    *gpu.Library
+	nvmlErr error
+	rewind  func()
 }
 
 // rewinder gives a function that puts a file back to where it is now. A pipe stays as it is.

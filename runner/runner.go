@@ -62,6 +62,8 @@ type Progress struct {
 	Ended  bool
 	Notes  []string
 	Stdout string
+	// Skipped says why the device refuses a variant of a kernel file. Dir is then the job's, which gets no run.
+	Skipped string
 }
 
 // A RunFault is a program that failed, wrote no profile or was interrupted. What it recorded is kept.
@@ -84,6 +86,7 @@ func (p Plan) Record(ctx context.Context) error {
 		return err
 	}
 	s := &session{Plan: p, checkouts: map[string]store.Manifest{}, verified: map[string]bool{}, rewind: rewinder(p.Stdin)}
+	s.skipped = map[string]string{}
 	defer s.rewind()
 	s.noteCheckouts(ctx)
 	if s.nvml, s.nvmlErr = gpu.Open(); s.nvmlErr == nil {
@@ -96,6 +99,9 @@ func (p Plan) Record(ctx context.Context) error {
 		for _, job := range p.Jobs {
 			if ctx.Err() != nil {
 				return RunFault{errors.New("interrupted; the runs that had ended are kept")}
+			}
+			if s.skipped[job.Dir] != "" {
+				continue
 			}
 			if err := s.record(ctx, job); err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pulsereport/pulsereport/runner/internal/kernelfile"
 	"github.com/pulsereport/pulsereport/runner/internal/workload"
 	"github.com/pulsereport/pulsereport/runner/internal/workloads"
 )
@@ -16,10 +17,12 @@ import (
 const (
 	profileToFile    = "file"
 	profileToConsole = "console"
+	profileSparsely  = "sparse"
 	profileOff       = "off"
 )
 
-// A Workload is one run of a built-in workload. Zero values stand for its defaults.
+// A Workload is one run of a built-in workload, or of a kernel file whose path is the name.
+// Zero values stand for its defaults.
 type Workload struct {
 	Name, Variant string
 	// Program is the name or the file of a program to interpret.
@@ -28,6 +31,7 @@ type Workload struct {
 	// Device is an ID, a kind or a part of a name. The default is the best GPU.
 	Device string
 	// Profiler is "file", "off", or a place that gets the records as well as the files: "console" or HOST:PORT.
+	// With "sparse", only a few steps have their commands timed, so that the others take their true time.
 	Profiler string
 }
 
@@ -55,6 +59,29 @@ func (w Workload) Check() (variant string, err error) {
 	return settings.Variant, err
 }
 
+// Variants gives the variants that Variant stands for. In a kernel file, the name of a sweep stands for all its
+// variants, and no name for all that there are.
+func (w Workload) Variants() ([]string, error) {
+	if kernelfile.Is(w.Name) {
+		file, err := kernelfile.Load(w.Name)
+		if err != nil {
+			return nil, err
+		}
+		if names := file.Variants(w.Variant); len(names) > 0 {
+			w.Variant = names[0]
+			_, err := w.Check()
+			return names, err
+		}
+	}
+	variant, err := w.Check()
+	return []string{variant}, err
+}
+
+// isSparse reports whether only a few steps have their commands timed.
+func (w Workload) isSparse() bool {
+	return w.Profiler == profileSparsely || w.Profiler == "" && kernelfile.Is(w.Name)
+}
+
 // Profiled reports whether the run leaves a profile.
 func (w Workload) Profiled() bool { return w.Profiler != profileOff }
 
@@ -79,6 +106,13 @@ func (w Workload) resolve() (chosen workload.Workload, s workload.Settings, err 
 }
 
 func findWorkload(name string) (workload.Workload, error) {
+	if kernelfile.Is(name) {
+		file, err := kernelfile.Load(name)
+		if err != nil {
+			return workload.Workload{}, err
+		}
+		return file.Workload(), nil
+	}
 	var names []string
 	for _, w := range workloads.All() {
 		if w.Name == name {
@@ -86,7 +120,7 @@ func findWorkload(name string) (workload.Workload, error) {
 		}
 		names = append(names, w.Name)
 	}
-	return workload.Workload{}, fmt.Errorf("unknown workload %q; the workloads are %s", name, strings.Join(names, ", "))
+	return workload.Workload{}, fmt.Errorf("unknown workload %q; the workloads are %s, or a kernel file NAME.toml", name, strings.Join(names, ", "))
 }
 
 type numberSetting struct {
@@ -114,13 +148,13 @@ func fillNumbers(s *workload.Settings, chosen workload.Workload) error {
 }
 
 func checkProfiler(profiler string) error {
-	if slices.Contains([]string{"", profileToFile, profileToConsole, profileOff}, profiler) {
+	if slices.Contains([]string{"", profileToFile, profileToConsole, profileSparsely, profileOff}, profiler) {
 		return nil
 	}
 	// An address that cannot be split has no port.
 	_, port, _ := net.SplitHostPort(profiler)
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
-		return fmt.Errorf("-profiler %q is none of file, console, off and HOST:PORT", profiler)
+		return fmt.Errorf("-profiler %q is none of file, sparse, console, off and HOST:PORT", profiler)
 	}
 	return nil
 }

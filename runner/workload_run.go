@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"github.com/pulsereport/pulsereport/runner/internal/logs"
 	"github.com/pulsereport/pulsereport/runner/internal/opencl"
 	"github.com/pulsereport/pulsereport/runner/internal/taskgraph"
+	"github.com/pulsereport/pulsereport/runner/internal/workload"
 )
 
 // A WorkloadFault is a wrong result, or a fault in a workload that had started.
@@ -36,18 +38,21 @@ func (w Workload) Execute(ctx context.Context, dir string, stdout io.Writer) err
 
 // A workloadOutcome describes a run whose result was right.
 type workloadOutcome struct {
-	title, device string
-	warm          taskgraph.Warm
+	title, device, verdict string
+	warm                   taskgraph.Warm
 }
 
 func (o workloadOutcome) String() string {
-	text := fmt.Sprintf("%s on %s: the result is right", o.title, o.device)
+	text := fmt.Sprintf("%s on %s: %s", o.title, o.device, o.verdict)
 	if o.warm.Launches > 0 {
 		launches := "launches"
 		if o.warm.Launches == 1 {
 			launches = "launch"
 		}
 		text += fmt.Sprintf("; %d warm %s took %s", o.warm.Launches, launches, model.Nanoseconds.Format(float64(o.warm.Duration())))
+	}
+	if step := o.warm.MedianStep(); step > 0 {
+		text += ", and the median step " + model.Nanoseconds.Format(float64(step))
 	}
 	return text
 }
@@ -66,7 +71,7 @@ func (w Workload) execute(ctx context.Context, dir string, stdout io.Writer) (ou
 		}
 		options.Device = &device
 	}
-	outcome = workloadOutcome{title: w.Name + " " + settings.Variant, device: device.Name}
+	outcome = workloadOutcome{title: w.Name + " " + settings.Variant, device: device.Name, verdict: "the result is right"}
 	if err := announceDevice(dir, device); err != nil {
 		return outcome, err
 	}
@@ -78,13 +83,28 @@ func (w Workload) execute(ctx context.Context, dir string, stdout io.Writer) (ou
 		meter, stop := watchPowerOf(device)
 		defer func() { stop(); err = errors.Join(err, files.Close()) }()
 		options.Sink, options.Power = files, meter.Latest
+		if w.isSparse() {
+			options.SparseSteps = settings.Steps
+		}
 	}
 	executor, err := taskgraph.Open(ctx, options)
 	if err != nil {
 		return outcome, err
 	}
-	if err := errors.Join(chosen.Run(executor, settings), executor.Close()); err != nil {
+	if err = chosen.Run(executor, settings); !errors.Is(err, workload.ErrHung) {
+		// After a crash, releasing the device fails in many ways that explain nothing.
+		err = cmp.Or(err, executor.Close())
+	}
+	refusal := workload.Refusal{}
+	switch refused := errors.As(err, &refusal); {
+	case refused && refusal.Skip:
+		return outcome, fmt.Errorf("%s%s on %s: %w", skipPrefix, settings.Variant, device.Name, err)
+	case refused:
+		return outcome, err
+	case err != nil:
 		return outcome, WorkloadFault{fmt.Errorf("%s: %w", outcome.title, err)}
+	case chosen.Verdict != nil:
+		outcome.verdict = chosen.Verdict()
 	}
 	outcome.warm = executor.Warm()
 	return outcome, nil
@@ -92,7 +112,7 @@ func (w Workload) execute(ctx context.Context, dir string, stdout io.Writer) (ou
 
 func (w Workload) mirror(stdout io.Writer) io.Writer {
 	switch w.Profiler {
-	case "", profileToFile:
+	case "", profileToFile, profileSparsely:
 		return nil
 	case profileToConsole:
 		return stdout

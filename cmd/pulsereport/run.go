@@ -23,14 +23,15 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "record runs of any program, or of built-in GPU workloads",
-		UsageText: "pulsereport run [options] -- COMMAND… [::: COMMAND…]\npulsereport run [options] -workload NAME",
+		UsageText: "pulsereport run [options] -- COMMAND… [::: COMMAND…]\npulsereport run [options] -workload NAME|FILE.toml",
 		Description: `Each run is a new process and gets a new directory. Several commands or variants take turns. Examples:
 
    pulsereport run -out runs/pr -repeat 10 -- tornado -m app/com.example.Main
    pulsereport run -out runs -repeat 10 -label old -label new -- ./old.sh ::: ./new.sh
    pulsereport run -collect time -max-repeat 40 -report -- ./old ::: ./new
    pulsereport run -collect files -repeat 6 -report -- python train.py
-   pulsereport run -out runs -workload transformer -variant unfused -variant fused -report`,
+   pulsereport run -out runs -workload transformer -variant unfused -variant fused -profiler sparse -report
+   pulsereport run -out runs -workload blur.toml -repeat 5 -report`,
 		Flags: slices.Concat([]cli.Flag{
 			runsFlag(),
 			&cli.IntFlag{Name: "repeat", Value: 1, Usage: "make `N` runs of each command or variant; a verdict needs five"},
@@ -77,7 +78,7 @@ func recordRuns(c *cli.Context) error {
 		return nil
 	}
 	args := []string{c.App.Name, "build", "-out", filepath.Join(c.String("out"), reportDir), "-threshold", c.String("threshold")}
-	for _, input := range s.inputs {
+	for _, input := range fastestLast(c, s.inputs) {
 		args = append(args, "-in", input)
 	}
 	return c.App.RunContext(c.Context, args)

@@ -17,11 +17,13 @@ import (
 
 // A runDisplay prints a line for each run that has ended, and on a terminal a bar for the rest.
 type runDisplay struct {
-	stdout, stderr io.Writer
-	bar            *progressbar.ProgressBar
-	ended, runs    int
+	stdout, stderr    io.Writer
+	bar               *progressbar.ProgressBar
+	ended, runs, jobs int
 	// noted holds the notes that were shown, since every run has the same ones.
 	noted []string
+	// skipped has the directories of the jobs that get no runs.
+	skipped []string
 }
 
 func newRunDisplay(c *cli.Context, runs int) *runDisplay {
@@ -38,6 +40,13 @@ func newRunDisplay(c *cli.Context, runs int) *runDisplay {
 }
 
 func (d *runDisplay) show(p runner.Progress) {
+	if p.Skipped != "" {
+		d.clear()
+		say(d.stderr, "%s", p.Skipped)
+		d.runs -= d.runs / max(1, d.jobs)
+		d.jobs, d.noted, d.skipped = d.jobs-1, append(d.noted, p.Skipped), append(d.skipped, p.Dir)
+		return
+	}
 	state := fmt.Sprintf("%s: %s", p.Dir, model.Nanoseconds.Format(float64(p.Elapsed)))
 	if p.Records > 0 {
 		state += ", records: " + model.Count.Format(float64(p.Records))

@@ -45,7 +45,9 @@ func (s *sequence) record(ctx context.Context) error {
 	made := 0
 	for i, look := range s.looks {
 		s.plan.Repeat, s.plan.Alpha, s.display.runs = look.Runs-made, look.Alpha, look.Runs*len(s.plan.Jobs)
-		if err := s.plan.Record(ctx); err != nil || len(s.looks) == 1 {
+		s.display.jobs = len(s.plan.Jobs)
+		err := s.plan.Record(ctx)
+		if s.dropSkipped(); err != nil || len(s.looks) == 1 {
 			return err
 		}
 		made = look.Runs

@@ -53,15 +53,16 @@ func workloadFlags() []cli.Flag {
 		return &cli.IntFlag{Name: name, Usage: usage, Category: category, DefaultText: "the workload's"}
 	}
 	return []cli.Flag{
-		text("workload", "run the built-in workload `NAME`:\n\t  "+strings.Join(runner.WorkloadHelp(), "\n\t  ")),
-		list("variant", "run the variant `NAME`; repeat to compare several"),
+		text("workload", "time the OpenCL kernels of the file `NAME`.toml, or run a built-in workload:\n\t  "+strings.Join(runner.WorkloadHelp(), "\n\t  ")),
+		list("variant", "run the variant `NAME`; repeat to compare several (default: the workload's, or all of a kernel file)"),
 		list("device", "run on the `DEVICE` with this ID, kind or part of a name; repeat to compare several (default: the best GPU)"),
 		count("size", "vectors of `N` elements, or matrices of N × N"),
 		count("steps", "`N` steps in each run"),
 		count("layers", "`N` decoder layers (transformer)"),
 		count("launches", "`N` kernels a step (vector)"),
 		text("program", "interpret the program `NAME|FILE` (vm)"),
-		text("profiler", "`WHERE` records go: file, also to the console or to HOST:PORT, or off (default: file)"),
+		text("profiler", "`WHERE` records go: file, also to the console or to HOST:PORT, or off; sparse is file with launches "+
+			"timed in a few steps only, for a true step time (default: file, and sparse for a kernel file)"),
 	}
 }
 
@@ -97,13 +98,18 @@ func chosenWorkloads(c *cli.Context) (labels []string, chosen []runner.Workload,
 		Name: c.String("workload"), Program: c.String("program"), Profiler: c.String("profiler"),
 		Size: c.Int("size"), Steps: c.Int("steps"), Layers: c.Int("layers"), Launches: c.Int("launches"),
 	}
-	variants, devices := orTheDefault(c.StringSlice("variant")), orTheDefault(c.StringSlice("device"))
+	var variants []string
+	for _, w.Variant = range orTheDefault(c.StringSlice("variant")) {
+		names, err := w.Variants()
+		if err != nil {
+			return nil, nil, err
+		}
+		variants = append(variants, names...)
+	}
+	devices := orTheDefault(c.StringSlice("device"))
 	for _, variant := range variants {
 		for _, device := range devices {
 			w.Variant, w.Device = variant, device
-			if w.Variant, err = w.Check(); err != nil {
-				return nil, nil, err
-			}
 			label := workloadLabel(w, len(variants) > 1, len(devices) > 1)
 			if slices.Contains(labels, label) {
 				return nil, nil, fmt.Errorf("%s is given twice; use -repeat for more runs", label)

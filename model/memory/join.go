@@ -67,8 +67,10 @@ func countProfile(data *model.Run) map[string]*Profiled {
 			p.Downloaded = model.Add(p.Downloaded, bytes)
 		}
 	}
+	// Sparse profiling logs bytecodes only for the executions that it times.
+	sparse := slices.ContainsFunc(data.Extra, func(info model.MetricInfo) bool { return info.Name == model.SparseKey })
 	for _, record := range data.Records {
-		if p := counted[data.Graphs[record.Graph]]; record.Kind.Executes() {
+		if p := counted[data.Graphs[record.Graph]]; record.Kind.Executes() && (!sparse || record.Kind != model.Replay) {
 			p.Executions++
 			for _, v := range record.Values {
 				count(p, v.Metric, v.Amount)

@@ -21,6 +21,9 @@ var runChecks = []runCheck{
 	{"partial-step", partialStep},
 	{"outside-steps", graphsOutsideSteps},
 	{"replayed-graph", replayedGraph},
+	{"sparse-steps", tooFewSparseSteps},
+	{"profiler-overhead", eventsDistort},
+	{"event-ticks", appleTicks},
 	{"batches", batchedTasks},
 	{"parts-exceed-total", partsExceedTotal},
 }
@@ -103,6 +106,9 @@ func graphsOutsideSteps(r *Run) (int, string) {
 }
 
 func replayedGraph(r *Run) (int, string) {
+	if r.hasKey(model.SparseKey) {
+		return 0, ""
+	}
 	for i := range r.Data.Records {
 		if record := &r.Data.Records[i]; record.Kind == model.Replay && !model.Measured(r.Totals[Busy]) && r.Data.Trace == nil {
 			return record.Line, fmt.Sprintf("graph %q is replayed from a capture: its kernels and copies are not measured, and fall under host and other", r.Data.Graphs[record.Graph])
@@ -133,6 +139,10 @@ func partsExceedTotal(r *Run) (int, string) {
 	}
 	phases := r.Steady.Phases()
 	if overlap := -phases[len(phases)-1].NS; overlap > 0.1*r.Steady[Total] && r.Steady[Total] > 0 {
+		if r.hasKey(model.SparseKey) {
+			return 0, fmt.Sprintf("the timers add up to %.0f%% more than the step time: they come from other steps, "+
+				"and timing makes short kernels longer; charts show this as overlap", 100*overlap/r.Steady[Total])
+		}
 		return 0, fmt.Sprintf("the timers add up to %.0f%% more than the step time, because commands overlap or wait for each other; charts show this as overlap", 100*overlap/r.Steady[Total])
 	}
 	return 0, ""

@@ -24,7 +24,7 @@ func (c *column) add(amount float64, step int32, steps []Step) {
 		c.measured = true
 		c.total += amount
 		if step >= 0 && !steps[step].Dropped {
-			c.counted += amount
+			c.counted += amount * (1 + steps[step].standsIn)
 		}
 	}
 	switch {

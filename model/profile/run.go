@@ -56,6 +56,10 @@ type Step struct {
 
 	// spoiled quantities are unknown; hidden ones are unknown unless some record measured them.
 	spoiled, hidden quantitySet
+	// In sparse profiling, slowed is set for the steps whose commands were timed. Each steady step
+	// also counts in means for standsIn steps of the other kind.
+	slowed   bool
+	standsIn float64
 }
 
 // State names the step's part in the figures.
@@ -92,6 +96,7 @@ func analyseRun(data *model.Run, options Options) *Run {
 	default:
 		r.divideIntoSteps(options.Step)
 		r.chooseSteps(options.Warmup)
+		r.shareOutSparseSteps()
 		r.summariseRecords(slots)
 	}
 	r.summariseDeclared(slots)

@@ -17,6 +17,8 @@ type summariser struct {
 	graph [quantityCount]column
 	tasks []taskColumns
 	power []float64
+	// work is the current graph's [Run.typicalWork].
+	work float64
 }
 
 func (r *Run) summariseRecords(slots []int) {
@@ -38,6 +40,7 @@ func (s *summariser) summariseGraph(graph *graphRun, records []int32) {
 	for len(s.tasks) < len(graph.tasks) {
 		s.tasks, s.power = append(s.tasks, taskColumns{}), append(s.power, model.Missing())
 	}
+	s.work = r.typicalWork(records)
 	// Steps in which the graph was replayed say nothing about its tasks.
 	replayed, lastReplay := 0, int32(SetUp)
 	for _, index := range records {
@@ -69,6 +72,7 @@ func (s *summariser) addRecord(record *model.Record, step int32) {
 	graph, tasks, launches := readRecord(record)
 	graph.fillFrom(&tasks)
 	figures, spoiled := graph.figures(), graph.spoiled()
+	spoiled |= s.takeSparse(&figures, step)
 	if record.Kind == model.Execution {
 		figures[Launches] = launches
 	}
@@ -142,7 +146,7 @@ func (r *Run) summariseSteps() {
 			continue
 		}
 		values = values[:0]
-		sum, count := 0.0, 0
+		sum, count := 0.0, 0.0
 		for i := range r.Steps {
 			step := &r.Steps[i]
 			switch {
@@ -154,14 +158,14 @@ func (r *Run) summariseSteps() {
 			if !model.Measured(step.Figures[q]) || step.Dropped {
 				continue
 			}
-			sum, count = sum+step.Figures[q], count+1
+			sum, count = sum+step.Figures[q]*(1+step.standsIn), count+1+step.standsIn
 			if step.Used {
 				values = append(values, step.Figures[q])
 			}
 		}
 		r.summary.describe(q, values)
 		if count > 0 {
-			r.summary.all[q] = sum / float64(count)
+			r.summary.all[q] = sum / count
 		}
 	}
 }

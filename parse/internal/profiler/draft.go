@@ -181,7 +181,11 @@ func (f field) convert(b *assemble.Builder) model.Value {
 	case known && !isNumber:
 		b.Run.Warn(model.BadValue, f.line, "%s is %.40q, which is not a number; it is left out", f.key, f.value)
 	case !known && isNumber:
-		metric = b.ExtraMetric(f.key, model.AsLogged)
+		if measure, isRate := model.RateMeasure(f.key); isRate {
+			metric = b.Run.Declare(measure)
+		} else {
+			metric = b.ExtraMetric(f.key, model.AsLogged)
+		}
 	case !known:
 		metric, amount = b.ExtraMetric(f.key, model.Text), b.Text(f.value)
 	}

@@ -56,6 +56,7 @@ var chapters = []struct {
 	}},
 	{"sources", "Sources", "What do the figures rest on?", sections{
 		inputsSection,
+		sparseSection,
 		tablesSection,
 	}},
 }

@@ -35,6 +35,9 @@ func overviewSection(r *view.Report) *page.Section {
 	facts := page.Brief(r.Facts())
 	if len(r.Shown) < len(r.Revisions) {
 		facts.Note = fmt.Sprintf("Views set the baseline and the latest %d side by side. History has all %d revisions.", len(r.Shown)-1, len(r.Revisions))
+		if r.History == nil {
+			facts.Note = fmt.Sprintf("Views set the baseline and the last %d variants side by side.", len(r.Shown)-1)
+		}
 	}
 	measured, found := (&page.Card{ID: "facts", Title: "What was measured"}).Show(facts), firstFindings(r)
 	cards := []*page.Card{measured, found, notices(r)}
@@ -52,6 +55,9 @@ func overviewSection(r *view.Report) *page.Section {
 		cards = append([]*page.Card{leadingBenchmarks(r)}, cards...)
 	}
 	if card := diagnosisCard(r); card != nil {
+		cards = slices.Insert(cards, 0, card)
+	}
+	if card := variantsCard(r); card != nil {
 		cards = slices.Insert(cards, 0, card)
 	}
 	return &page.Section{ID: "overview", Title: "Overview", Cards: cards}

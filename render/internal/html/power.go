@@ -86,7 +86,7 @@ func stepEnergyCards(r *view.Report) []*page.Card {
 	content.Charts = []*page.Chart{page.Bars(model.Joules, rows, series)}
 	card := &page.Card{
 		ID: "step-energy", Title: "Joules a step", Wide: true,
-		Note: "What the whole device used during a steady step, idle time included: each run's mean, and the median of the runs. Sensors can average over a second, so runs of less than a few seconds read low.",
+		Note: "What the whole device used during a steady step, idle time included: each run's mean, and the median of the runs. It comes from the energy counter, or else from instant power; either needs five seconds of steps.",
 	}
 	return []*page.Card{card.Show(content)}
 }

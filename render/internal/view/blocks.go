@@ -14,6 +14,8 @@ func (r *Report) Blocks() (blocks []Block) {
 		}
 	}
 	add("", r.Facts())
+	add(r.RankingTitle(), r.Ranking())
+	add("When compiling pays", r.Payback())
 	add("The device, a step", Activity(r.Shown, Steady))
 	if c := r.Latest(); c != nil && r.HasProfile() {
 		add("Verdicts", Verdicts(c).Without("To settle it"))
@@ -31,6 +33,7 @@ func (r *Report) Blocks() (blocks []Block) {
 	for _, block := range append(r.counterBlocks(), r.benchmarkBlocks()...) {
 		add(block.Title, block.Table)
 	}
+	add("Sparse profiling, in each first run", r.SparseSteps())
 	add("Groups", r.Groups().Without("To settle it"))
 	const latestChanges = 8
 	add("Latest change points", r.ChangePoints(Folded).Limit(latestChanges))

@@ -50,6 +50,9 @@ const mostShown = 6
 // NewReport prepares results for showing.
 func NewReport(results Results) *Report {
 	r := &Report{Results: results, Shown: slices.Clone(results.Revisions), statistics: describeOnce(results.Revisions)}
+	if r.History != nil && areVariants(r.Revisions) {
+		r.History = nil
+	}
 	for at := 0; len(r.Shown) > mostShown; {
 		if r.Shown[at] == r.Baseline {
 			at++

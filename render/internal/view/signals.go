@@ -145,10 +145,7 @@ func (r *Report) StepEnergy(revisions []*profile.Revision) *Table {
 	t := &Table{Columns: []Column{RevisionName(), Name("Device"), Number("Energy a step", model.Joules), Number("Lowest run", model.Joules), Number("Highest run", model.Joules), Name("From")}}
 	for _, revision := range revisions {
 		for _, e := range r.Vertical.Of(revision).Energy {
-			source := "energy counter"
-			if e.Source.Unit == model.Milliwatts {
-				source = "power × time"
-			}
+			source := energySource(e.Source.Unit, e.Span, e.TooShort())
 			t.Add(revision.Label, e.Source.Part(), e.Joules, slices.Min(e.RunValues), slices.Max(e.RunValues), source)
 		}
 	}

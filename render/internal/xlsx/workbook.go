@@ -48,7 +48,7 @@ func sheets(r *view.Report) []*sheet {
 	}
 	return slices.Concat(
 		[]*sheet{summarySheet(r), comparisonSheet(r), findingsSheet(r)},
-		diagnosisSheets(r), optionalSheets(r), traceSheets(r), counterSheets(r), benchmarkSheets(r),
+		diagnosisSheets(r), optionalSheets(r), traceSheets(r), counterSheets(r), variantSheets(r), benchmarkSheets(r),
 		[]*sheet{familiesSheet(r), graphsSheet(r), tasksSheet(r), stepsSheet(r), compilationSheet(r), executionsSheet(r), statisticsSheet(r)},
 		memorySheets(r),
 		verticalSheets(r),

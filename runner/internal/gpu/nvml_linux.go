@@ -72,7 +72,7 @@ func probes(handle nvml.Device) []Probe {
 	temperature := func() (uint32, nvml.Return) { return handle.GetTemperature(nvml.TEMPERATURE_GPU) }
 	return []Probe{
 		gauge("power", fast, powerField, model.Milliwatts, handle.GetPowerUsage),
-		gauge("power", fast, "power.draw.instant", model.Milliwatts, instantPower(handle)),
+		gauge("power", fast, instantPowerField, model.Milliwatts, instantPower(handle)),
 		energy(handle),
 		gauge("clocks", fast, "clocks.sm", "MHz", clock(nvml.CLOCK_SM)),
 		gauge("clocks", slow, "clocks.mem", "MHz", clock(nvml.CLOCK_MEM)),

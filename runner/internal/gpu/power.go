@@ -9,7 +9,8 @@ import (
 	"github.com/pulsereport/pulsereport/model"
 )
 
-const powerField = "power.draw"
+// From Ampere on, power.draw is the average over a second, and only the instant field follows the load.
+const powerField, instantPowerField = "power.draw", "power.draw.instant"
 
 // A PowerMeter keeps a device's latest power at hand, so that a launch never waits for the driver.
 // A nil meter measures nothing.
@@ -23,7 +24,10 @@ func (d *Device) WatchPower() *PowerMeter {
 	if d == nil {
 		return nil
 	}
-	at := slices.IndexFunc(d.Probes, func(p Probe) bool { return p.Fields[0].Name == powerField })
+	at := slices.IndexFunc(d.Probes, func(p Probe) bool { return p.Fields[0].Name == instantPowerField })
+	if at < 0 {
+		at = slices.IndexFunc(d.Probes, func(p Probe) bool { return p.Fields[0].Name == powerField })
+	}
 	if at < 0 {
 		return nil
 	}

@@ -45,7 +45,9 @@ func (d *Directory) Write(batch []Execution) (err error) {
 		e := &batch[i]
 		d.times.Add(e.Total.End)
 		d.trace.addExecution(e)
-		d.bytecodes.pending = AppendBytecodes(d.bytecodes.pending, e)
+		if !e.Untimed {
+			d.bytecodes.pending = AppendBytecodes(d.bytecodes.pending, e)
+		}
 		start := len(d.profile.pending)
 		d.profile.pending = append(AppendRecord(d.profile.pending, e), '\n')
 		if d.mirror != nil && err == nil {

@@ -10,6 +10,8 @@ type Device struct {
 	// Backend is one of TornadoVM's names, such as OPENCL.
 	Backend            string
 	ID, Platform, Name string
+	// Tick is the nanoseconds in a unit of the driver's event times, by which they were converted. 0 stands for 1.
+	Tick float64
 }
 
 // An Op is what a command does. Each is one of TornadoVM's bytecodes.
@@ -49,6 +51,9 @@ func (i Interval) Duration() time.Duration { return i.End.Sub(i.Start) }
 
 func (i Interval) measured() bool { return !i.Start.IsZero() }
 
+// Work is bytes of global memory and arithmetic operations. Either is 0 if unknown.
+type Work struct{ Bytes, Operations float64 }
+
 // A Command is one bytecode of an execution.
 type Command struct {
 	Op     Op
@@ -56,6 +61,7 @@ type Command struct {
 	// Task, Class and Method name a launch.
 	Task, Class, Method    string
 	Compile, Dispatch, Run Interval
+	Work                   Work
 }
 
 // An Execution is one pass of one graph.
@@ -66,4 +72,8 @@ type Execution struct {
 	Commands []Command
 	// Milliwatts is the device's power when the execution ended. Unless above 0 it was not measured.
 	Milliwatts float64
+	// Sparse is set for every execution of sparse profiling. Most are Untimed: they have a total, and no commands.
+	Sparse, Untimed bool
+	// Work stands in for the sum of the commands'. Peak is the most that the device was seen to do in a second.
+	Work, Peak Work
 }

@@ -13,10 +13,12 @@ func AppendRecord(out []byte, e *Execution) []byte {
 	graph := object{out: out, indent: "\n        "}
 	graph.number("TOTAL_TASK_GRAPH_TIME", int64(e.Total.Duration()))
 	for key, sum := range graphTotals(e) {
-		if sum.measured {
+		// Events hold the launches up, so their dispatch says nothing of the steps without them.
+		if sum.measured && (!e.Sparse || key != kernelDispatch && key != copyDispatch) {
 			graph.number(totalKeys[key], sum.value)
 		}
 	}
+	graph.ownKeys(e)
 	for i := range e.Commands {
 		if c := &e.Commands[i]; c.Op == Launch {
 			graph.key(e.Graph + "." + c.Task)
@@ -95,6 +97,7 @@ func appendTask(out []byte, e *Execution, c *Command) []byte {
 		task.number("TASK_COMPILE_DRIVER_TIME", int64(c.Compile.Duration()))
 	}
 	task.number("TASK_KERNEL_TIME", int64(c.Run.Duration()))
+	task.rates(c.Work, c.Run.Duration())
 	return append(task.out, "\n        }"...)
 }
 

@@ -28,10 +28,13 @@ const (
 	createProgramWithSource function = 26
 	releaseProgram          function = 29
 	buildProgram            function = 30
+	getProgramInfo          function = 32
 	getProgramBuildInfo     function = 33
 	createKernel            function = 34
 	releaseKernel           function = 37
 	setKernelArg            function = 38
+	getKernelInfo           function = 39
+	getKernelWorkGroupInfo  function = 40
 	releaseEvent            function = 44
 	getEventProfilingInfo   function = 45
 	flush                   function = 46
@@ -41,6 +44,7 @@ const (
 	enqueueMapBuffer        function = 56
 	enqueueUnmapMemObject   function = 58
 	enqueueNDRangeKernel    function = 59
+	getKernelArgInfo        function = 101
 )
 
 var functionNames = [...]string{
@@ -56,6 +60,8 @@ var functionNames = [...]string{
 	enqueueReadBuffer: "clEnqueueReadBuffer", enqueueWriteBuffer: "clEnqueueWriteBuffer",
 	enqueueNDRangeKernel: "clEnqueueNDRangeKernel", flush: "clFlush",
 	enqueueMapBuffer: "clEnqueueMapBuffer", enqueueUnmapMemObject: "clEnqueueUnmapMemObject",
+	getProgramInfo: "clGetProgramInfo", getKernelInfo: "clGetKernelInfo",
+	getKernelWorkGroupInfo: "clGetKernelWorkGroupInfo", getKernelArgInfo: "clGetKernelArgInfo",
 }
 
 // An api holds the address of each function.
@@ -105,9 +111,8 @@ func (a *api) text(f function, subject ...uintptr) string {
 }
 
 // deviceValue is zero where the driver has no answer.
-func deviceValue[T any](a *api, device, key uintptr) (value T) {
-	_ = a.fill(getDeviceInfo, []uintptr{device, key}, unsafe.Sizeof(value), uintptr(unsafe.Pointer(&value)), 0)
-	return value
+func deviceValue[T any](a *api, device, key uintptr) T {
+	return infoValue[T](a, getDeviceInfo, device, key)
 }
 
 func cString(text string) *byte { return &append([]byte(text), 0)[0] }
@@ -116,19 +121,23 @@ func cString(text string) *byte { return &append([]byte(text), 0)[0] }
 type status int32
 
 const (
-	deviceNotFound   status = -1
-	platformNotFound status = -1001
+	deviceNotFound    status = -1
+	outOfResources    status = -5
+	invalidKernelName status = -46
+	invalidGroupSize  status = -54
+	invalidItemSize   status = -55
+	platformNotFound  status = -1001
 )
 
 var statusNames = map[status]string{
 	deviceNotFound: "CL_DEVICE_NOT_FOUND", -2: "CL_DEVICE_NOT_AVAILABLE", -3: "CL_COMPILER_NOT_AVAILABLE",
-	-4: "CL_MEM_OBJECT_ALLOCATION_FAILURE", -5: "CL_OUT_OF_RESOURCES", -6: "CL_OUT_OF_HOST_MEMORY",
+	-4: "CL_MEM_OBJECT_ALLOCATION_FAILURE", outOfResources: "CL_OUT_OF_RESOURCES", -6: "CL_OUT_OF_HOST_MEMORY",
 	-7: "CL_PROFILING_INFO_NOT_AVAILABLE", -11: "CL_BUILD_PROGRAM_FAILURE", -30: "CL_INVALID_VALUE",
 	-33: "CL_INVALID_DEVICE", -34: "CL_INVALID_CONTEXT", -36: "CL_INVALID_COMMAND_QUEUE",
-	-38: "CL_INVALID_MEM_OBJECT", -43: "CL_INVALID_BUILD_OPTIONS", -46: "CL_INVALID_KERNEL_NAME",
+	-38: "CL_INVALID_MEM_OBJECT", -43: "CL_INVALID_BUILD_OPTIONS", invalidKernelName: "CL_INVALID_KERNEL_NAME",
 	-49: "CL_INVALID_ARG_INDEX", -50: "CL_INVALID_ARG_VALUE", -51: "CL_INVALID_ARG_SIZE",
-	-52: "CL_INVALID_KERNEL_ARGS", -53: "CL_INVALID_WORK_DIMENSION", -54: "CL_INVALID_WORK_GROUP_SIZE",
-	-55: "CL_INVALID_WORK_ITEM_SIZE", -58: "CL_INVALID_EVENT", -59: "CL_INVALID_OPERATION",
+	-52: "CL_INVALID_KERNEL_ARGS", -53: "CL_INVALID_WORK_DIMENSION", invalidGroupSize: "CL_INVALID_WORK_GROUP_SIZE",
+	invalidItemSize: "CL_INVALID_WORK_ITEM_SIZE", -58: "CL_INVALID_EVENT", -59: "CL_INVALID_OPERATION",
 	-61: "CL_INVALID_BUFFER_SIZE", -63: "CL_INVALID_GLOBAL_WORK_SIZE", platformNotFound: "CL_PLATFORM_NOT_FOUND_KHR",
 }
 

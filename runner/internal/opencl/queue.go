@@ -10,11 +10,15 @@ import (
 // A Queue runs commands on one device, in order, and owns every object made through it.
 // One goroutine may use it, but any may call [Queue.Collect].
 type Queue struct {
-	api                     *api
-	device, context, handle uintptr
-	timed                   bool
-	owned                   []object
-	pinned                  []mapping
+	api             *api
+	device, context uintptr
+	// handle is the driver's queue that is in use: plain, or the one that gives events.
+	handle, plain, profiling uintptr
+	// tick and origin convert event times. See [Queue.Tick].
+	tick   float64
+	origin int64
+	owned  []object
+	pinned []mapping
 	// event receives each command's event, so that a launch allocates nothing for it.
 	event Event
 }
@@ -37,22 +41,37 @@ type Event uintptr
 
 // Open makes a queue. Only a timed one gives events; the other costs what a program without a profiler pays.
 func Open(device Device, timed bool) (*Queue, error) {
-	q := &Queue{api: device.api, device: device.handle, timed: timed}
+	q := &Queue{api: device.api, device: device.handle}
 	var err error
 	if q.context, err = q.api.create(createContext, 0, 1, uintptr(unsafe.Pointer(&q.device)), 0, 0); err != nil {
 		return nil, err
 	}
 	q.own(releaseContext, q.context)
-	var properties uintptr
-	if timed {
-		const profilingEnable = 1 << 1
-		properties = profilingEnable
+	if err = q.SetTimed(timed); err == nil && timed {
+		err = q.calibrate()
 	}
-	if q.handle, err = q.api.create(createCommandQueue, q.context, q.device, properties); err != nil {
+	if err != nil {
 		return nil, errors.Join(err, q.Close())
 	}
-	q.own(releaseCommandQueue, q.handle)
 	return q, nil
+}
+
+// SetTimed switches the events of a timed queue off, and on again. Every command so far must have finished.
+// Some drivers charge for a profiling queue even where nobody asks for events, so there is a second one.
+func (q *Queue) SetTimed(timed bool) (err error) {
+	const profilingEnable = 1 << 1
+	handle, properties := &q.plain, uintptr(0)
+	if timed {
+		handle, properties = &q.profiling, profilingEnable
+	}
+	if *handle == 0 {
+		if *handle, err = q.api.create(createCommandQueue, q.context, q.device, properties); err != nil {
+			return err
+		}
+		q.own(releaseCommandQueue, *handle)
+	}
+	q.handle = *handle
+	return nil
 }
 
 func (q *Queue) own(release function, handle uintptr) {
@@ -126,14 +145,17 @@ func (q *Queue) Launch(kernel Kernel, global, local []int) (Event, error) {
 	err := q.api.call(enqueueNDRangeKernel, q.handle, uintptr(kernel), uintptr(len(global)), 0,
 		uintptr(unsafe.Pointer(unsafe.SliceData(global))), uintptr(unsafe.Pointer(unsafe.SliceData(local))),
 		0, 0, uintptr(unsafe.Pointer(q.nextEvent())))
-	return q.event, err
+	if err != nil {
+		return q.event, q.explainLaunch(err, local)
+	}
+	return q.event, nil
 }
 
 func (q *Queue) nextEvent() *Event {
-	if !q.timed {
+	q.event = 0
+	if q.handle != q.profiling {
 		return nil
 	}
-	q.event = 0
 	return &q.event
 }
 
@@ -152,6 +174,7 @@ func (q *Queue) Collect(timings []Timing, events []Event) (_ []Timing, err error
 	read := func(event Event, key uintptr, moment *int64) {
 		if err == nil {
 			err = q.api.call(getEventProfilingInfo, uintptr(event), key, unsafe.Sizeof(*moment), uintptr(unsafe.Pointer(moment)), 0)
+			*moment = q.nanoseconds(*moment)
 		}
 	}
 	for _, event := range events {

@@ -1,10 +1,12 @@
 package taskgraph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/pulsereport/pulsereport/runner/internal/logs"
@@ -22,6 +24,8 @@ type Options struct {
 	Device *opencl.Device
 	// Sink is nil to turn profiling off.
 	Sink Sink
+	// SparseSteps, if not 0, is how many steps will run, of which only a few are to have their commands timed.
+	SparseSteps int
 	// Power, if not nil, gives the latest reading of a sampler, or NaN. It must not wait for the driver.
 	Power func() (milliwatts float64)
 }
@@ -39,6 +43,11 @@ type Executor struct {
 	// waits holds how long the device worked on after each graph was last queued.
 	waits map[*Graph]time.Duration
 	warm  Warm
+	// leader is the graph that ran first. A step starts whenever it runs.
+	leader *Graph
+	// sparse is nil if every step is timed.
+	sparse *schedule
+	peak   logs.Work
 }
 
 // Warm describes the executions since the last that was a graph's first.
@@ -46,6 +55,23 @@ type Warm struct {
 	// The interval includes the time it took to record the last executions.
 	logs.Interval
 	Launches int
+	// steps holds the time that the graphs of each step took.
+	steps []time.Duration
+}
+
+// MedianStep is 0 if there was no warm step.
+func (w Warm) MedianStep() time.Duration {
+	if len(w.steps) == 0 {
+		return 0
+	}
+	sorted := slices.Sorted(slices.Values(w.steps))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+// RestartWarm leaves out of [Executor.Warm] whatever has happened so far.
+func (e *Executor) RestartWarm() {
+	now := time.Now()
+	e.warm = Warm{Interval: logs.Interval{Start: now, End: now}}
 }
 
 // Open starts an executor, which refuses further executions once ctx is done.
@@ -64,8 +90,17 @@ func Open(ctx context.Context, options Options) (e *Executor, err error) {
 	if options.Sink != nil {
 		e.recorder = startRecorder(e.queue, e.device, options.Sink)
 	}
+	if options.Sink != nil && options.SparseSteps > 0 {
+		e.sparse = newSchedule(options.SparseSteps)
+	}
 	return e, nil
 }
+
+// SetPeak puts what the device can do in a second into the records from now on.
+func (e *Executor) SetPeak(peak logs.Work) { e.peak = peak }
+
+// Profiled reports whether executions are recorded.
+func (e *Executor) Profiled() bool { return e.recorder != nil }
 
 // Device is the executor's device, or the zero value if it has none.
 func (e *Executor) Device() opencl.Device { return e.device }
@@ -119,7 +154,13 @@ func (e *Executor) execute(g *Graph) (done finished, err error) {
 	if e.queue == nil {
 		return done, errors.New("the executor has no device")
 	}
-	done = finished{graph: g.Name, plan: e.plans[g], total: logs.Interval{Start: time.Now()}}
+	e.leader = cmp.Or(e.leader, g)
+	timed := e.recorder != nil && (e.sparse == nil || e.sparse.times(g, g == e.leader, time.Now()))
+	if err := e.queue.SetTimed(timed); err != nil {
+		return done, err
+	}
+	done = finished{graph: g.Name, plan: e.plans[g], sparse: e.sparse != nil, untimed: !timed, work: g.Work, peak: e.peak}
+	done.total.Start = time.Now()
 	first := done.plan == nil
 	if first {
 		if done.plan, err = e.prepare(g); err != nil {
@@ -127,31 +168,38 @@ func (e *Executor) execute(g *Graph) (done finished, err error) {
 		}
 	}
 	done.submitted = time.Now()
-	done.events, err = e.submit(done.plan)
+	done.events, err = e.submit(done.plan, timed)
 	queued := time.Now()
-	if err == nil && e.recorder != nil {
+	if err == nil && timed {
 		// Earlier executions' events are read while the device works on this one. To keep that
 		// out of this one's time, it stops well before the device is likely to have finished.
 		err = e.queue.Flush()
 		e.recorder.collectUntil(queued.Add(e.waits[g] / 2))
 	}
 	// Even after a fault the driver must be done with the host's buffers.
-	if err := errors.Join(err, e.queue.Finish()); err != nil {
+	// A kernel that crashed makes later launches fail as well, so its fault comes first.
+	if err := cmp.Or(e.queue.Finish(), err); err != nil {
 		_, _ = e.queue.Collect(nil, done.events)
 		return done, err
 	}
 	done.total.End = time.Now()
 	e.waits[g] = done.total.End.Sub(queued)
 	e.warm.End, e.warm.Launches = done.total.End, e.warm.Launches+len(g.Tasks)
+	if g == e.leader {
+		e.warm.steps = append(e.warm.steps, 0)
+	}
+	if last := len(e.warm.steps) - 1; last >= 0 {
+		e.warm.steps[last] += done.total.Duration()
+	}
 	if first {
 		e.plans[g] = again(done.plan)
-		e.warm.Start, e.warm.Launches = done.total.End, 0
+		e.RestartWarm()
 	}
 	return done, nil
 }
 
-func (e *Executor) submit(plan []command) (events []opencl.Event, err error) {
-	if e.recorder != nil {
+func (e *Executor) submit(plan []command, timed bool) (events []opencl.Event, err error) {
+	if timed {
 		events = make([]opencl.Event, 0, len(plan))
 	}
 	for i := range plan {

@@ -4,6 +4,7 @@ package taskgraph
 import (
 	"unsafe"
 
+	"github.com/pulsereport/pulsereport/runner/internal/logs"
 	"github.com/pulsereport/pulsereport/runner/internal/opencl"
 )
 
@@ -65,6 +66,10 @@ type Task struct {
 	Args []any
 	// Global is a multiple of Local in each dimension. With no Local the driver chooses.
 	Global, Local []int
+	// Fit, if not nil, sees the kernel's parameters once it is built, and gives the arguments to use in place of Args.
+	Fit func([]opencl.Parameter) ([]any, error)
+	// Work is what one launch does, as far as that is known.
+	Work logs.Work
 }
 
 // A Graph uploads, launches its tasks in order, and downloads. It must not change after its first execution.
@@ -77,6 +82,8 @@ type Graph struct {
 	Download     []*Buffer
 	// Persist are left for other graphs, which may then use them without an upload.
 	Persist []*Buffer
+	// Work is what an execution does, where that is not the sum of its tasks'.
+	Work logs.Work
 }
 
 // Cover is the smallest global size that has n work items and is a multiple of the group.

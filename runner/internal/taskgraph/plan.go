@@ -28,13 +28,30 @@ type command struct {
 	compile logs.Interval
 }
 
+// Unprepared is the error for a graph of which nothing has run, since it could not be allocated or compiled.
+type Unprepared struct {
+	// Task is empty unless the fault is one task's.
+	Task  string
+	Cause error
+}
+
+func (u Unprepared) Error() string {
+	if u.Task == "" {
+		return u.Cause.Error()
+	}
+	return "task " + u.Task + ": " + u.Cause.Error()
+}
+
+// Unwrap gives the cause.
+func (u Unprepared) Unwrap() error { return u.Cause }
+
 // prepare allocates and compiles for a graph, and lists the commands of its first execution.
 func (e *Executor) prepare(g *Graph) ([]command, error) {
 	var opening, closing []command
 	for _, buffer := range buffersOf(g) {
 		r, op, err := e.place(g, buffer)
 		if err != nil {
-			return nil, fmt.Errorf("buffer %s: %w", buffer.name, err)
+			return nil, Unprepared{Cause: fmt.Errorf("buffer %s: %w", buffer.name, err)}
 		}
 		opening = append(opening, command{op: op, buffer: r})
 		if op == logs.OnDevice || slices.Contains(g.Persist, buffer) {
@@ -128,7 +145,7 @@ func (e *Executor) compile(g *Graph) ([]command, error) {
 		start := time.Now()
 		kernel, err := e.kernel(task)
 		if err != nil {
-			return nil, fmt.Errorf("task %s: %w", task.Name, err)
+			return nil, Unprepared{task.Name, err}
 		}
 		launches = append(launches, command{op: logs.Launch, task: task, kernel: kernel, compile: logs.Interval{Start: start, End: time.Now()}})
 	}
@@ -144,6 +161,15 @@ func (e *Executor) kernel(task *Task) (kernel opencl.Kernel, err error) {
 		e.programs[task.Source] = program
 	}
 	args := slices.Clone(task.Args)
+	if task.Fit != nil {
+		parameters, err := e.queue.Parameters(program, task.Kernel)
+		if err != nil {
+			return 0, err
+		}
+		if args, err = task.Fit(parameters); err != nil {
+			return 0, err
+		}
+	}
 	for i, arg := range args {
 		if buffer, isBuffer := arg.(*Buffer); isBuffer {
 			args[i] = e.residents[buffer].memory

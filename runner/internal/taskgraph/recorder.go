@@ -21,6 +21,8 @@ type recorder struct {
 	stopped sync.WaitGroup
 	// writing keeps batches in order.
 	writing sync.Mutex
+	// compiling sums the builds and first dispatches of what was written. It belongs to writing.
+	compiling time.Duration
 	// executing is set while the executor runs a graph, which reading events from another thread would slow.
 	executing atomic.Bool
 
@@ -47,6 +49,9 @@ func startRecorder(queue *opencl.Queue, device opencl.Device, sink Sink) *record
 	r := &recorder{
 		queue: queue, sink: sink, quit: make(chan struct{}),
 		device: logs.Device{Backend: "OPENCL", ID: device.ID, Platform: device.Platform, Name: device.Name},
+	}
+	if queue != nil {
+		r.device.Tick = queue.Tick()
 	}
 	r.stopped.Go(func() {
 		ticker := time.NewTicker(writeInterval)
@@ -140,6 +145,11 @@ func (r *recorder) write() {
 	batch := make([]logs.Execution, len(ready))
 	for i := range ready {
 		batch[i] = ready[i].describe(r.device)
+		for _, c := range batch[i].Commands {
+			if built := c.Compile.Duration(); built > 0 {
+				r.compiling += built + c.Dispatch.Duration()
+			}
+		}
 	}
 	err = r.sink.Write(batch)
 

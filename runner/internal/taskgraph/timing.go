@@ -11,8 +11,11 @@ import (
 type finished struct {
 	graph  string
 	onHost bool
-	plan   []command
-	total  logs.Interval
+	// sparse is set in all executions of sparse profiling, and untimed in those without events.
+	sparse, untimed bool
+	work, peak      logs.Work
+	plan            []command
+	total           logs.Interval
 	// submitted is just before the first command was queued.
 	submitted time.Time
 	// events, and once they are read timings, have one entry for each command that is work.
@@ -22,7 +25,14 @@ type finished struct {
 }
 
 func (done *finished) describe(device logs.Device) logs.Execution {
-	execution := logs.Execution{Graph: done.graph, Device: device, Total: done.total, Milliwatts: done.milliwatts, Commands: make([]logs.Command, len(done.plan))}
+	execution := logs.Execution{
+		Graph: done.graph, Device: device, Total: done.total, Milliwatts: done.milliwatts,
+		Sparse: done.sparse, Untimed: done.untimed, Work: done.work, Peak: done.peak,
+	}
+	if done.untimed {
+		return execution
+	}
+	execution.Commands = make([]logs.Command, len(done.plan))
 	var work []*logs.Command
 	for i, c := range done.plan {
 		execution.Commands[i] = c.describe()
@@ -42,7 +52,7 @@ func (done *finished) describe(device logs.Device) logs.Execution {
 
 func (c command) describe() logs.Command {
 	if c.op == logs.Launch {
-		return logs.Command{Op: c.op, Task: c.task.Name, Class: c.task.Source.Name, Method: c.task.Kernel, Compile: c.compile}
+		return logs.Command{Op: c.op, Task: c.task.Name, Class: c.task.Source.Name, Method: c.task.Kernel, Compile: c.compile, Work: c.task.Work}
 	}
 	return logs.Command{Op: c.op, Buffer: logs.Buffer{Name: c.buffer.name, ID: c.buffer.id, Bytes: int64(c.buffer.bytes)}}
 }

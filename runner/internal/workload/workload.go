@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"errors"
 	"io"
 
 	"github.com/pulsereport/pulsereport/runner/internal/taskgraph"
@@ -39,4 +40,18 @@ type Workload struct {
 	Check func(Settings) error
 	// Run executes the steps. It fails if the result is wrong.
 	Run func(*taskgraph.Executor, Settings) error
+	// Verdict, if not nil, says after a run what its result was checked against.
+	Verdict func() string
 }
+
+// A Refusal is the error of a run that has measured nothing, since its input is wrong or does not suit the device.
+type Refusal struct {
+	Cause error
+	// Skip is set if other variants may well run.
+	Skip bool
+}
+
+func (r Refusal) Error() string { return r.Cause.Error() }
+
+// ErrHung is wrapped by the error of a run whose device is still busy. Its executor cannot be closed.
+var ErrHung = errors.New("it seems to hang")

@@ -1,0 +1,124 @@
+package profile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/stats"
+	"github.com/pulsereport/pulsereport/model/store"
+)
+
+// Sparse profiling times the commands of a few steps, which that makes longer. So these steps give kernels
+// and copies, and the others, whose records are like replays, give the step time.
+
+func (r *Run) hasKey(name string) bool {
+	return slices.ContainsFunc(r.Data.Extra, func(info model.MetricInfo) bool { return info.Name == name })
+}
+
+// shareOutSparseSteps lets each kind of steady step stand for all of them. It does nothing unless there are both kinds.
+func (r *Run) shareOutSparseSteps() {
+	if !r.hasKey(model.SparseKey) {
+		return
+	}
+	timed := make([]bool, len(r.Steps))
+	for i, step := range r.StepOf {
+		if step >= 0 && r.Data.Records[i].Kind == model.Execution {
+			timed[step] = true
+		}
+	}
+	count := map[bool]int{}
+	for i, step := range r.Steps {
+		if step.Used {
+			count[timed[i]]++
+		}
+	}
+	for i := range r.Steps {
+		if step := &r.Steps[i]; step.Used && len(count) == 2 {
+			step.slowed, step.standsIn = timed[i], float64(count[!timed[i]])/float64(count[timed[i]])
+		}
+	}
+}
+
+// typicalWork is the median time of the kernels and copies in those of a graph's records that sparse profiling timed.
+func (r *Run) typicalWork(records []int32) float64 {
+	var work []float64
+	for _, index := range records {
+		if step := r.StepOf[index]; step >= 0 && r.Steps[step].slowed {
+			graph, _, _ := readRecord(&r.Data.Records[index])
+			work = append(work, graph.sum(model.KernelTime, model.CopyInTime, model.CopyOutTime))
+		}
+	}
+	return stats.Median(work)
+}
+
+// takeSparse keeps a slowed step's wall time out of all but the totals, and gives the other steps their host time.
+func (s *summariser) takeSparse(figures *Figures, step int32) (spoiled quantitySet) {
+	switch {
+	case step < 0 || s.run.Steps[step].standsIn == 0:
+		return 0
+	case !s.run.Steps[step].slowed:
+		figures[Host] = max(0, figures[Total]-model.Add(s.work, 0))
+		return 0
+	}
+	for _, q := range []Quantity{Total, Host} {
+		s.graph[q].add(figures[q], SetUp, nil)
+		figures[q] = model.Missing()
+	}
+	return setOf(Total, Host)
+}
+
+// SparseSteps gives the indices of the steady steps whose kernels and copies sparse profiling timed, and
+// counts the others, which give the step time. It gives none for any other run.
+func (r *Run) SparseSteps() (timed []int, others int) {
+	for i, step := range r.Steps {
+		if step.slowed {
+			timed = append(timed, i)
+		} else if step.standsIn > 0 {
+			others++
+		}
+	}
+	return timed, others
+}
+
+func tooFewSparseSteps(r *Run) (int, string) {
+	if timed, _ := r.SparseSteps(); !r.hasKey(model.SparseKey) || len(r.Steps) < 2 || len(timed) > 0 {
+		return 0, ""
+	}
+	if model.Measured(r.Steady[Kernel]) {
+		return 0, "every steady step had its launches timed, so the step time includes the profiler; sparse profiling needs more steps"
+	}
+	return 0, "the run ended before sparse profiling had timed the launches of a steady step"
+}
+
+func (r *Run) isWorkload() bool {
+	made := r.Data.Recording
+	return made != nil && store.Manifest{Command: made.Command}.IsWorkload()
+}
+
+// eventsDistort goes by the cost of an event on a GPU: 3 µs while the device is the bottleneck, and 13 µs while launching is.
+func eventsDistort(r *Run) (int, string) {
+	const shortLaunch = 100e3
+	perLaunch := r.Steady[Total] / r.Steady[Launches]
+	if !r.isWorkload() || r.hasKey(model.SparseKey) || !(perLaunch < shortLaunch) ||
+		slices.ContainsFunc(r.Data.Tasks, func(t model.Task) bool { return t.Backend != "OPENCL" }) {
+		return 0, ""
+	}
+	return 0, fmt.Sprintf("a step has a launch every %s, and timing one costs 3 to 15 µs, so the step time includes the profiler; "+
+		"record with -profiler sparse for the true one", model.Nanoseconds.Format(perLaunch))
+}
+
+var appleSilicon = regexp.MustCompile(`\bApple [AM]\d`)
+
+// appleTicks spares the runs of pulsereport's own workloads that say that they were converted.
+func appleTicks(r *Run) (int, string) {
+	at := slices.IndexFunc(r.Data.Tasks, func(t model.Task) bool {
+		return (t.Backend == "OPENCL" || t.Backend == "") && appleSilicon.MatchString(t.Device)
+	})
+	if at < 0 || r.Data.Source != "TornadoVM" || r.hasKey(model.EventTicksKey) {
+		return 0, ""
+	}
+	return 0, fmt.Sprintf("OpenCL on %s gives event times in ticks, which are logged as nanoseconds: kernel, copy and dispatch times "+
+		"are about 41.7 times too small, and the rest falls under host and other; the step time is right", r.Data.Tasks[at].Device)
+}

@@ -1,0 +1,109 @@
+// Package kernelfile times users' own OpenCL kernels, as a TOML file describes them. docs/kernel-files.md is the manual.
+package kernelfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A File is a kernel file that is right as far as can be told without a device.
+type File struct {
+	path string
+	// variants have their sweeps spelt out. The first is the reference.
+	variants  []*variant
+	steps     int
+	timeout   time.Duration
+	tolerance tolerance
+}
+
+// Is reports whether a workload's name is that of a kernel file.
+func Is(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
+
+// Load reads a kernel file and its sources. Data files are only looked at.
+func Load(path string) (*File, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	var values map[string]any
+	if err := toml.Unmarshal([]byte(text), &values); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		if syntax := (*toml.DecodeError)(nil); errors.As(err, &syntax) {
+			line, _ := syntax.Position()
+			return nil, fmt.Errorf("%s:%d: %s", path, line, cause)
+		}
+		return nil, fmt.Errorf("%s: %s", path, cause)
+	}
+	top := table{values: values, document: &document{path: path, lines: keyLines(text), sources: map[string]string{}}}
+	f := &File{path: path}
+	f.read(top)
+	return f, top.err
+}
+
+func (f *File) read(top table) {
+	top.allow("source", "options", "defines", "buffers", "variant",
+		"tolerance", "absolute_tolerance", "steps", "timeout", "bytes", "operations")
+	const mostSteps, longestTimeout = 100_000_000, 1e6
+	f.tolerance = tolerance{top.amount("tolerance", 1e-5, nil), top.amount("absolute_tolerance", 0, nil)}
+	f.timeout = time.Duration(min(top.amount("timeout", 60, nil), longestTimeout) * float64(time.Second))
+	if f.steps = 100; top.has("steps") {
+		f.steps = top.size("steps", top.values["steps"], nil, mostSteps)
+	}
+	for _, t := range top.tables("variant", "variant") {
+		f.variants = append(f.variants, sweep(top, t)...)
+		for i, v := range f.variants {
+			if slices.ContainsFunc(f.variants[:i], func(other *variant) bool { return strings.EqualFold(other.name, v.name) }) {
+				t.fail("name", "two variants are named %s", v.name)
+			}
+		}
+		if len(f.variants) > mostVariants {
+			t.fail("", "the file has more than %d variants", mostVariants)
+			return
+		}
+	}
+}
+
+// Variants gives the variants that a name stands for: one, or all of a sweep. The empty name stands for all.
+func (f *File) Variants(name string) (names []string) {
+	for _, v := range f.variants {
+		if v.name == name {
+			return []string{name}
+		}
+		if name == "" || v.family == name {
+			names = append(names, v.name)
+		}
+	}
+	return names
+}
+
+// readText follows a byte-order mark, so that a file in UTF-16 is read too.
+func readText(path string) (string, error) {
+	const mostBytes = 16 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return "", withoutOperation(err)
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	if len(text) > mostBytes {
+		return "", fmt.Errorf("%s: a text is at most %d MiB", path, mostBytes>>20)
+	}
+	return string(text), withoutOperation(err)
+}
+
+func withoutOperation(err error) error {
+	if cause := (*os.PathError)(nil); errors.As(err, &cause) {
+		return fmt.Errorf("%s: %w", cause.Path, cause.Err)
+	}
+	return err
+}
