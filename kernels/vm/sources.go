@@ -11,10 +11,16 @@ var (
 	programs embed.FS
 	//go:embed cl/machine.cl
 	machineSource string
+	//go:embed cl/scalar.cl
+	scalarSource string
+	//go:embed cl/compiled.cl
+	compiledSource string
 	//go:embed cl/stack.cl
 	stackSource string
 	//go:embed cl/lanes.cl
 	lanesSource string
+	//go:embed cl/waiting.cl
+	waitingSource string
 	//go:embed cl/tuned.cl
 	tunedSource string
 	//go:embed cl/native.cl
@@ -33,10 +39,15 @@ func Builtins() map[string]string {
 }
 
 // StackSource returns the OpenCL C of the interpreters that run stack code as it is.
-func StackSource() string { return machine() + stackSource }
+func StackSource() string { return machine() + scalarSource + stackSource }
+
+// CompiledSource returns the OpenCL C of a kernel around the functions that a program was translated to.
+func CompiledSource(functions string) string {
+	return machine() + scalarSource + strings.Replace(compiledSource, "// The host puts the translated program here.", functions, 1)
+}
 
 // TunedSource returns the OpenCL C of the interpreter of register code.
-func TunedSource() string { return machine() + lanesSource + tunedSource }
+func TunedSource() string { return machine() + lanesSource + waitingSource + tunedSource }
 
 // NativeSource returns the OpenCL C of a hand-written kernel for each built-in program.
 func NativeSource() string { return nativeSource }

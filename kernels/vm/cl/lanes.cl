@@ -46,7 +46,21 @@ INLINE int first_item(void) {
 #define FOLD16(f, v) FOLD8(f, f((v).lo, (v).hi))
 
 INLINE int lowest(lanes v) { return JOIN(FOLD, LANES)(min, v); }
-INLINE int highest(lanes v) { return JOIN(FOLD, LANES)(max, v); }
+
+#define EITHER(x, y) ((x) | (y))
+INLINE int bits_of_any(lanes v) { return JOIN(FOLD, LANES)(EITHER, v); }
+
+// A set of lanes is an integer with a bit for each. These turn it into a condition, and back.
+#define RUN_BITS(run) ((int4)(1, 2, 4, 8) << 4 * (run))
+#define LANE_BITS RUNS(RUN_BITS)
+#define ALL_LANES ((1 << LANES) - 1)
+#define AMONG(set) (((set) & LANE_BITS) != 0)
+#define WHERE(condition) bits_of_any((condition) & LANE_BITS)
+
+INLINE int first_offset(int set) {
+    int lane = 31 - clz(set & -set);
+    return lane / 4 * STRIDE * 4 + lane % 4;
+}
 
 // The host pads the heaps to whole work-groups, so this needs no range check.
 INLINE lanes load_own(__global const int *heap) {

@@ -52,3 +52,16 @@ INLINE bool locate(int *heap, uint *index, uint size) {
     }
     return *index < size;
 }
+
+#ifdef SMALL_DIVISION
+// NVIDIA's GPUs have no integer division, but a reciprocal that is right to the last bit but one. For a
+// below SMALL_DIVISION and b from 1 up to it, the rounded product is the quotient or one more.
+// Adding 2^23 converts between integers and floats without the slow instructions for that.
+INLINE int divide_small(int a, int b) {
+    const uint bias = 0x4b000000; // other operands give nonsense, but no fault
+    float reciprocal, divisor = as_float(b + bias) - 0x1p23f;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(divisor));
+    uint quotient = as_uint(fma(as_float(a + bias) - 0x1p23f, reciprocal, 0x1p23f)) - bias;
+    return quotient + ((int)(a - quotient * b) >> 31);
+}
+#endif

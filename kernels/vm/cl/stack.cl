@@ -29,12 +29,6 @@ typedef struct {
 
 #define MACHINE_ARGUMENTS heap0, heap1, heap2, status, printed, size, items, budget, codeWords, frameWords
 
-INLINE int float_bits(float f) { return isnan(f) ? NAN_BITS : as_int(f); }
-
-INLINE int truncate_float(float f) {
-    return isnan(f) ? 0 : f >= 0x1p31f ? INT_MAX : f <= -0x1p31f ? INT_MIN : (int)f;
-}
-
 // These expand inside run. Arithmetic is unsigned where it has to wrap.
 #define TOP stack[sp - 1]
 #define BINARY(type, result) { type a = as_##type(stack[--sp]), b = as_##type(TOP); TOP = (result); continue; }

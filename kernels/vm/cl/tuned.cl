@@ -5,8 +5,9 @@
 // register, write the work item's own element of a heap, and jump. The result stays
 // in the accumulator for the next instruction. The host defines the FROM_, THEN_
 // and extra OP_ codes, and REGISTERS, the program's stack-size class. The codes
-// share a word: the operation, then the sources of a and b from bits 8 and 13,
-// the heap to write from bit 18, KEEPS_B, and how to go on from bit 21.
+// share a word: the operation, OTHERS_WAIT, the sources of a and b from bits 8 and 13,
+// the heap to write from bit 18, KEEPS_B, how to go on from bit 21, and an IS_ bit for
+// each of the commonest operations, which are found sooner so than by a switch.
 //
 // Each lane has a place: its frame and its instruction. The lanes at the lowest
 // place run and the others wait. Deeper frames sort lower, so lanes that part at a
@@ -15,98 +16,126 @@
 typedef struct {
     int4 work;  // the codes, operand a, operand b, the register to write
     int4 check; // a constant, the stack addresses of the operation and of the jump, the jump's cost
-    int4 jump;  // the value to test for (or the callee's frame), the targets if equal and if not, the register for b
+                // A cost is that of the target if equal, and a negative one that of the other.
+    int4 jump;  // the value to test for, the targets if equal and if not, the register for b
+                // A call has how far the frame pointer moves, its target, and how far the registers move.
+                // A guard has the value to test for, the constant to return, and -1 to return if they differ.
+                // Where the other lanes go on stands in place of its address.
 } Instruction;
 
-#define PLACE(fp, pc) ((STACK_WORDS - (fp)) << 16 | (pc))
-#define FRAME_OF(place) (STACK_WORDS - ((place) >> 16))
-#define STOPPED INT_MAX
-#define RUNNING (places == place)
+// A place holds the machine's frame pointer, the frame's first register, and the instruction.
+#define PLACE(fp, base, pc) ((STACK_WORDS - 1 - (fp)) << 23 | (base) << 15 | (pc))
+#define FRAME_OF(place) (STACK_WORDS - 1 - ((place) >> 23))
+#define BASE_OF(place) ((place) >> 15 & 255)
+#define PC_BITS 0x7fff
+#define RUNNING AMONG(running)
 
-// A small class is named variables, which stay in hardware registers. Only the
-// class as large as the stack is an array, and only it has calls.
-#if REGISTERS == STACK_WORDS
-#define DECLARE_REGISTERS lanes registers[STACK_WORDS]; int returns[STACK_WORDS / 3 + 1];
-#define WITH_REGISTER(number, f) f(registers[FRAME_OF(place) + (number)])
-#elif REGISTERS == 2
-#define DECLARE_REGISTERS lanes r0 = 0, r1 = 0;
-#define WITH_REGISTER(number, f) if ((number) == 0) f(r0) else f(r1)
-#else
-#define ONE_OF_FOUR(number, f, w, x, y, z) \
-    { if ((number) & 2) { if ((number) & 1) f(z) else f(y) } else { if ((number) & 1) f(x) else f(w) } }
-#if REGISTERS == 4
-#define DECLARE_REGISTERS lanes r0 = 0, r1 = 0, r2 = 0, r3 = 0;
-#define WITH_REGISTER(number, f) ONE_OF_FOUR(number, f, r0, r1, r2, r3)
-#else
-#define DECLARE_REGISTERS lanes r0 = 0, r1 = 0, r2 = 0, r3 = 0, r4 = 0, r5 = 0, r6 = 0, r7 = 0;
-#define WITH_REGISTER(number, f) \
-    if ((number) & 4) ONE_OF_FOUR(number, f, r4, r5, r6, r7) else ONE_OF_FOUR(number, f, r0, r1, r2, r3)
-#endif
-#endif
+// Only the class as large as the stack has calls. On a GPU the first NEAR registers lie in local memory,
+// which an index reaches without a branch, and which leaves hardware registers for more threads.
+#define CALLS (REGISTERS == STACK_WORDS)
+#define IS_NEAR(r) (NEAR > 0 && (!CALLS || (r) < NEAR))
+#define NEAR_RUN(run) near[(r * (LANES / 4) + (run)) * STRIDE]
+#define SET_NEAR_RUN(run, part) NEAR_RUN(run) = values.part;
+
+INLINE lanes get(__local int4 *near, lanes *far, int r) {
+    if (IS_NEAR(r)) return RUNS(NEAR_RUN);
+    return far[r];
+}
+
+INLINE void set(__local int4 *near, lanes *far, int r, lanes values) {
+    if (IS_NEAR(r)) { EACH_RUN(SET_NEAR_RUN) }
+    else far[r] = values;
+}
 
 // These expand inside the kernel. FROM_RESULT and FROM_ITEM add their value, which is 0:
 // otherwise the compiler copies them ahead of time, for instructions that never ask.
-#define READ_A(r) { a = r; }
-#define READ_B(r) { b = r; }
-#define WRITE_A(r) { r = RUNNING ? a : r; }
-#define WRITE_B(r) { r = RUNNING ? b : r; }
-#define FETCH(to, from, value, read)                                     \
-    if (from) {                                                          \
-        if ((from) & FROM_REGISTER) { WITH_REGISTER(value, read) }       \
-        else if ((from) & FROM_OWN) to = load_own(HEAP(value) + first);  \
+#define IN_FRAME(number) ((number) + (CALLS ? BASE_OF(place) : 0))
+#define READ(number) get(near, far, IN_FRAME(number))
+#define WRITE_AMONG(chosen, number, values)                              \
+    set(near, far, IN_FRAME(number), AMONG(chosen) ? (values) : READ(number));
+#define WRITE(number, values)                                            \
+    if (CALLS || (work.x & OTHERS_WAIT)) {                               \
+        WRITE_AMONG(running, number, values)                             \
+    } else set(near, far, number, values);
+#define FETCH(to, from, value)                                           \
+    if ((from) & FROM_REGISTER) to = READ(value);                        \
+    else if (from) {                                                     \
+        if ((from) & FROM_CONSTANT) to = (lanes)(value);                 \
         else if ((from) & FROM_RESULT) to = a + (value);                 \
-        else if ((from) & FROM_ITEM) to = first + (value) + OFFSETS;     \
-        else to = (lanes)(value);                                        \
+        else if ((from) & FROM_OWN) to = load_own(HEAP(value) + first);  \
+        else to = first + (value) + OFFSETS;                             \
     }
-#define FAIL_WHERE(condition, address, overBudget) {                     \
-    lanes failed = (condition);                                          \
-    int offset = lowest(failed ? OFFSETS : (lanes)INT_MAX);              \
-    if (offset != INT_MAX) {                                             \
-        report(status, first + offset, address, overBudget);             \
-        places = failed ? (lanes)STOPPED : places;                       \
-    }                                                                    \
+#define DIVIDE_SMALL(s) quotient.s = divide_small(a.s, b.s);
+#define FAIL(chosen, address, overBudget) {                              \
+    const int failed = (chosen);                                         \
+    if (failed != 0) report(status, first + first_offset(failed), address, overBudget); \
+    running &= ~failed;                                                  \
 }
-#define GATHER(s) if (places.s == place) { int heap = number; uint index = b.s; locate(&heap, &index, size); a.s = HEAP(heap)[index]; }
-#define SCATTER(s) if (places.s == place) { int heap = number; uint index = b.s; locate(&heap, &index, size); HEAP(heap)[index] = a.s; }
-#define PRINT(s) if (places.s == place) print_value(status, printed, b.s, a.s);
-#define STORE_LANE(s) if (places.s == place) heap[OFFSETS.s] = a.s;
+#define IF_RUNNING(s) if (running & LANE_BITS.s)
+#define AT_INDEX(s, access) IF_RUNNING(s) { int heap = number; uint index = b.s; locate(&heap, &index, size); access; }
+#define GATHER(s) AT_INDEX(s, a.s = HEAP(heap)[index])
+#define SCATTER(s) AT_INDEX(s, HEAP(heap)[index] = a.s)
+#define PRINT(s) IF_RUNNING(s) print_value(status, printed, b.s, a.s);
+#define STORE_LANE(s) IF_RUNNING(s) heap[OFFSETS.s] = a.s;
 
-__kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict code) {
-    DECLARE_REGISTERS
+// inputs has a bit for each of heaps 0 and 1 whose own elements start in the first registers.
+__kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict code, int inputs, __local int4 *file) {
+    __local int4 *const near = file + get_local_id(0);
+    lanes far[REGISTERS + 2];
+#if CALLS
+    int returns[STACK_WORDS / 3 + 1];
+#endif
     const int first = first_item();
     if (first >= items) return;
-    int place = PLACE(0, 0), pc = 0;
-    lanes places = OFFSETS < items - first ? (lanes)place : (lanes)STOPPED;
+    if (inputs == 3) { // both loads in flight at once
+        const lanes x = load_own(heap0 + first), y = load_own(heap1 + first);
+        set(near, far, 0, x);
+        set(near, far, 1, y);
+    } else if (inputs != 0) {
+        set(near, far, 0, load_own(HEAP(inputs - 1) + first));
+    }
+    int place = PLACE(0, 0, 0), pc = 0;
+    int running = first + first_offset(1 << (LANES - 1)) < items ? ALL_LANES : WHERE(OFFSETS < items - first);
+    Waiting waiting = {{STOPPED, 0}, 0};
+    Party parties[LANES];
     lanes left = budget;
     // No lane has less than floor left, so until it is negative none needs checking.
-    int floor = budget, poll = budget - POLL_WORDS;
+    int floor = budget, poll = max(budget - POLL_WORDS, 0);
 
     for (;;) {
         __global const Instruction *in;
-        int then;
+        int codes, then;
         lanes a = 0;
         do { // one basic block
             in = code + pc++;
             const int4 work = in->work;
-            const int op = work.x & 255, toHeap = work.x >> 18 & 3;
-            then = work.x >> 21;
+            const int op = work.x & 63, toHeap = work.x >> 18 & 3;
+            codes = work.x, then = work.x >> 21 & 7;
 
             lanes b; // every operation that uses it has a source for it
             if ((work.x >> 8 & work.x >> 13) & FROM_OWN) { // both loads in flight at once
                 a = load_own(HEAP(work.y) + first);
                 b = load_own(HEAP(work.z) + first);
             } else {
-                FETCH(b, work.x >> 13 & 31, work.z, READ_B)
-                FETCH(a, work.x >> 8 & 31 & ~FROM_RESULT, work.y, READ_A)
+                FETCH(b, work.x >> 13 & 31, work.z)
+                FETCH(a, work.x >> 8 & 31 & ~FROM_RESULT, work.y)
             }
-            if (work.x & KEEPS_B) { WITH_REGISTER(in->jump.w, WRITE_B) }
+            if (work.x & KEEPS_B) { WRITE(in->jump.w, b) }
 
-            if (op != OP_MOVE) switch (op) {
-            case OP_IADD: a = SIGNED(UNSIGNED(a) + UNSIGNED(b)); break;
-            case OP_ISUB: a = SIGNED(UNSIGNED(a) - UNSIGNED(b)); break;
-            case OP_MULTIPLY_ADD: a = SIGNED(UNSIGNED(a) * UNSIGNED(b) + (uint)in->check.x); break;
+            if (work.x & (IS_IADD | IS_ISUB)) a = SIGNED(UNSIGNED(a) + UNSIGNED(b) * (work.x & IS_IADD ? 1u : ~0u));
+            else if (work.x & IS_MULTIPLY_ADD) a = SIGNED(UNSIGNED(a) * UNSIGNED(b) + (uint)in->check.x);
+            else if (work.x & IS_ILT) a = (a < b) & 1;
+            else if (op != OP_MOVE) switch (op) {
             case OP_IDIV:
             case OP_REMAINDER: {
+#ifdef SMALL_DIVISION
+                if ((uint)bits_of_any(RUNNING ? a | SIGNED(UNSIGNED(b) - 1) : (lanes)0) < SMALL_DIVISION) {
+                    lanes quotient;
+                    EACH_LANE(DIVIDE_SMALL)
+                    a = op == OP_IDIV ? quotient : SIGNED(UNSIGNED(a) - UNSIGNED(quotient) * UNSIGNED(b));
+                    break;
+                }
+#endif
                 // Waiting lanes hold anything, and neither 0 nor -1 may reach the hardware.
                 b = RUNNING ? b : (lanes)1;
                 if (lowest(b) > 0 && lowest(a) >= 0) { // unsigned division is the cheaper
@@ -114,13 +143,12 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
                     else a = SIGNED(UNSIGNED(a) % UNSIGNED(b));
                     break;
                 }
-                FAIL_WHERE(b == 0, in->check.y, 0)
+                FAIL(WHERE(b == 0), in->check.y, 0)
                 a = b == -1 ? SIGNED(-UNSIGNED(a)) : a;
                 b = b == 0 || b == -1 ? (lanes)1 : b;
                 a = op == OP_IDIV ? a / b : a % b;
                 break;
             }
-            case OP_ILT: a = (a < b) & 1; break;
             case OP_IEQ: a = (a == b) & 1; break;
             case OP_LSHIFT: a = SIGNED(UNSIGNED(a) << 1); break;
             case OP_RSHIFT: a >>= 1; break;
@@ -137,55 +165,78 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
                 const bool whole = op == OP_GLOAD_INDEXED || op == OP_GSTORE_INDEXED;
                 const int number = whole ? WHOLE_HEAP : in->check.x;
                 b = SIGNED(UNSIGNED(b) + (uint)(whole ? in->check.x : 0));
-                FAIL_WHERE(RUNNING && UNSIGNED(b) >= (uint)(whole ? 3 * size : size), in->check.y, 0)
+                FAIL(running & WHERE(UNSIGNED(b) >= (uint)(whole ? 3 * size : size)), in->check.y, 0)
                 if (op == OP_GLOAD_INDEXED || op == OP_PARALLEL_GLOAD_INDEXED) { EACH_LANE(GATHER) }
                 else { EACH_LANE(SCATTER) }
             }
             }
 
-            if (work.w != NO_REGISTER) { WITH_REGISTER(work.w, WRITE_A) }
+            if (work.w != NO_REGISTER) { WRITE(work.w, a) }
             if (toHeap != NO_HEAP) {
                 __global int *heap = HEAP(toHeap) + first;
-                if (highest(places) == place) store_own(heap, a);
+                if (running == ALL_LANES) store_own(heap, a);
                 else { EACH_LANE(STORE_LANE) }
             }
         } while (then == THEN_NEXT);
 
+        // The running lanes go on at place, and some may part from them.
+        Party parting = {0, 0};
+        const int frame = CALLS ? place & ~PC_BITS : PLACE(0, 0, 0);
         if (then == THEN_HALT) {
-            places = RUNNING ? (lanes)STOPPED : places;
+            if (waiting.head.place == STOPPED) return;
+            running = 0;
+#if CALLS
+        } else if (then == THEN_RETURN) {
+            place = returns[FRAME_OF(place) / 3];
+        } else if (then == THEN_GUARD) {
+            const int4 jump = in->jump;
+            parting.place = returns[FRAME_OF(place) / 3];
+            parting.lanes = running & (WHERE(a == jump.x) ^ jump.z);
+            if (codes & RETURNS_CONSTANT) { WRITE_AMONG(parting.lanes, 0, (lanes)jump.y) }
+            running &= ~parting.lanes;
+            place = frame | in->check.z;
+#endif
         } else {
             const int4 jump = in->jump, check = in->check;
-            const int frame = place & ~0xffff;
-            if (then == THEN_JUMP) {
-                places = RUNNING ? (a == jump.x ? (lanes)(frame | jump.y) : (lanes)(frame | jump.z)) : places;
+            int paying = running;
+            if (!CALLS || then == THEN_JUMP) {
+                if (jump.y != jump.z) {
+                    const int equal = WHERE(a == jump.x);
+                    paying &= check.w > 0 ? equal : ~equal;
+                    parting.place = frame | max(jump.y, jump.z);
+                    parting.lanes = running & (jump.y > jump.z ? equal : ~equal);
+                }
+                place = frame | min(jump.y, jump.z);
             }
-#if REGISTERS == STACK_WORDS
-            else if (then == THEN_RETURN) {
-                places = RUNNING ? (lanes)returns[FRAME_OF(place) / 3] : places;
-            } else {
+#if CALLS
+            else {
                 const int callee = FRAME_OF(place) + jump.x;
                 if (callee + 1 + frameWords > STACK_WORDS) {
-                    FAIL_WHERE(RUNNING, check.z, 0)
+                    FAIL(running, check.z, 0)
+                    paying = 0;
                 } else {
                     returns[callee / 3] = frame | pc;
-                    places = RUNNING ? (lanes)PLACE(callee, jump.y) : places;
+                    place = PLACE(callee, BASE_OF(place) + jump.z, jump.y);
                 }
             }
 #endif
             if (check.w != 0) {
-                // Waiting lanes are all further on: those behind have just jumped back or called.
-                left -= places < (frame | pc) ? (lanes)check.w : (lanes)0;
-                floor -= check.w;
-                if (floor < max(poll, 0)) {
-                    FAIL_WHERE(left < 0 && places != STOPPED, check.z, 1)
+                const int cost = abs(check.w);
+                left = AMONG(paying) ? left - cost : left;
+                if ((floor -= cost) < poll) {
+                    FAIL(WHERE(left < 0), check.z, 1)
                     if (overtaken(status, first)) return;
-                    floor = lowest(places != STOPPED ? left : (lanes)budget);
-                    poll = floor - POLL_WORDS;
+                    left = left < 0 ? (lanes)budget : left;
+                    parting.lanes &= running;
+                    floor = lowest(left);
+                    poll = max(floor - POLL_WORDS, 0);
                 }
             }
+            running &= ~parting.lanes;
         }
-        place = lowest(places);
-        if (place == STOPPED) return;
-        pc = place & 0xffff;
+        if (parting.lanes != 0) wait_in(&waiting, parties, parting);
+        const Party moved = {place, running}, next = next_to_run(&waiting, parties, moved);
+        if (next.place == STOPPED) return;
+        place = next.place, running = next.lanes, pc = place & PC_BITS;
     }
 }

@@ -2,10 +2,12 @@ package vm
 
 import (
 	"cmp"
+	"embed"
 	"flag"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
@@ -16,6 +18,14 @@ import (
 )
 
 var elements = flag.Int("elements", 0, "the benchmarks' size (default 2^26 on a GPU, else 2^22)")
+
+//go:embed testdata
+var others embed.FS
+
+func otherText(name string) string {
+	text, _ := others.ReadFile("testdata/" + name)
+	return string(text)
+}
 
 // kernelTimes is a sink that keeps the milliseconds of each launch by its task's name.
 type kernelTimes map[string][]float64
@@ -70,11 +80,18 @@ func race(b *testing.B, p *isa.Program, kernels map[string]kernel, rounds int) k
 	return times
 }
 
-func eachBuiltin(b *testing.B, size int, measure func(*testing.B, *isa.Program)) {
-	builtins := isa.Builtins()
-	for _, name := range slices.Sorted(maps.Keys(builtins)) {
+// eachProgram takes the built-in programs, and those of testdata, whose native kernels lie beside them.
+func eachProgram(b *testing.B, size int, measure func(*testing.B, *isa.Program)) {
+	texts := isa.Builtins()
+	entries, _ := others.ReadDir("testdata") // embedded files cannot fail to read
+	for _, entry := range entries {
+		if name, isProgram := strings.CutSuffix(entry.Name(), ".vm"); isProgram {
+			texts[name] = otherText(entry.Name())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		b.Run(name, func(b *testing.B) {
-			p, err := isa.Assemble(name, builtins[name], size)
+			p, err := isa.Assemble(name, texts[name], size)
 			if err != nil {
 				b.Fatal(err)
 			}
@@ -94,7 +111,11 @@ func benchmarkSize(device opencl.Device) int {
 func kernelsOf(p *isa.Program, device opencl.Device, variants ...string) map[string]kernel {
 	kernels := map[string]kernel{}
 	for _, variant := range variants {
-		kernels[variant] = kernelFor(variant, p, device)
+		k := kernelFor(variant, p, device)
+		if variant == "native" {
+			k.source.Text += otherText("native.cl")
+		}
+		kernels[variant] = k
 	}
 	return kernels
 }
@@ -103,13 +124,14 @@ func kernelsOf(p *isa.Program, device opencl.Device, variants ...string) map[str
 func BenchmarkParallel(b *testing.B) {
 	device := opencltest.Device(b)
 	b.Log(device.Name, ", driver ", device.Driver, ", elements ", benchmarkSize(device))
-	eachBuiltin(b, benchmarkSize(device), func(b *testing.B, p *isa.Program) {
-		kernels := kernelsOf(p, device, "parallel", "local", "tuned", "native")
+	eachProgram(b, benchmarkSize(device), func(b *testing.B, p *isa.Program) {
+		kernels := kernelsOf(p, device, "parallel", "local", "tuned", "compiled", "native")
 		times := race(b, p, kernels, 11)
 		for name := range kernels {
 			b.ReportMetric(times.median(name), name+"-ms")
 		}
 		b.ReportMetric(times.median("tuned")/times.median("native"), "tuned/native")
+		b.ReportMetric(times.median("compiled")/times.median("native"), "compiled/native")
 		streams := truth(p.Reads[0]) + truth(p.Reads[1]) + truth(p.Writes[2])
 		b.ReportMetric(4*float64(streams)*float64(p.Size)/times.median("native")/1e6, "native-GB/s")
 	})
@@ -119,7 +141,7 @@ func BenchmarkParallel(b *testing.B) {
 func BenchmarkSequential(b *testing.B) {
 	const size, rounds = 1 << 14, 5
 	device := opencltest.Device(b)
-	eachBuiltin(b, size, func(b *testing.B, p *isa.Program) {
+	eachProgram(b, size, func(b *testing.B, p *isa.Program) {
 		times := race(b, p, kernelsOf(p, device, "global", "private"), rounds)
 		e, err := taskgraph.Open(b.Context(), taskgraph.Options{Sink: times})
 		if err == nil {
@@ -138,15 +160,17 @@ func BenchmarkSequential(b *testing.B) {
 // BenchmarkShapes is for choosing what shapeFor returns.
 func BenchmarkShapes(b *testing.B) {
 	device := opencltest.Device(b)
-	eachBuiltin(b, benchmarkSize(device), func(b *testing.B, p *isa.Program) {
+	eachProgram(b, benchmarkSize(device), func(b *testing.B, p *isa.Program) {
 		kernels := kernelsOf(p, device, "native")
 		for _, lanes := range []int{4, 8, 16} {
-			for _, group := range []int{64, 256} {
-				s := shape{lanes, group, group}
+			for _, group := range []int{32, 64, 128} {
+				s := shape{lanes, group, group, smallClass}
 				if device.Kind == opencl.CPU {
-					s.stride = 1
+					s.stride, s.near = 1, 0
 				}
-				kernels[fmt.Sprintf("%dx%d", lanes, group)] = tunedKernel(p, translate(p), s)
+				if code := translate(p); int64(s.localBytes(code.registers)) < device.LocalBytes {
+					kernels[fmt.Sprintf("%dx%d", lanes, group)] = tunedKernel(p, code, s, device)
+				}
 			}
 		}
 		times := race(b, p, kernels, 11)

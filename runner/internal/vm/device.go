@@ -25,6 +25,11 @@ const (
 	noItem        = math.MaxInt32
 )
 
+// After the faults, compiled programs keep copies of statusLowest, each in a cache line of its own.
+const copies, copyWords = 32, 32
+
+func statusCopies(p *isa.Program) int { return statusFaults + 2*len(p.Code) }
+
 // padding is a multiple of the elements that any variant's work-group covers.
 const padding = 4096
 
@@ -45,7 +50,7 @@ func newDeviceRun(p *isa.Program, start heaps, k kernel) *deviceRun {
 	for number := range r.heaps {
 		args = append(args, r.addHeap(number))
 	}
-	if k.code != nil {
+	if k.checked {
 		args = append(args, r.addMachine(k)...)
 	}
 	r.graph.Tasks = []taskgraph.Task{{
@@ -71,18 +76,23 @@ func (r *deviceRun) addHeap(number int) *taskgraph.Buffer {
 	return buffer
 }
 
-// addMachine returns an interpreter's arguments after the heaps.
+// addMachine returns a checked kernel's arguments after the heaps.
 func (r *deviceRun) addMachine(k kernel) []any {
 	p, g := r.program, r.graph
-	r.status = make([]int32, statusFaults+2*len(p.Code))
-	status, code := taskgraph.NewBuffer("status", r.status), taskgraph.NewBuffer("code", k.code)
-	g.Once, g.Always, g.Download = append(g.Once, code), append(g.Always, status), append(g.Download, status)
+	r.status = make([]int32, statusCopies(p)+int(truth(k.code == nil))*copies*copyWords)
+	status := taskgraph.NewBuffer("status", r.status)
+	g.Always, g.Download = append(g.Always, status), append(g.Download, status)
 	printed := taskgraph.NewScratch[int32]("printed", 2)
 	if p.Prints {
 		r.printed = make([]int32, 2*printLimit(p))
 		printed = taskgraph.NewBuffer("printed", r.printed)
 		g.Once, g.Download = append(g.Once, printed), append(g.Download, printed)
 	}
+	if k.code == nil {
+		return []any{status, printed}
+	}
+	code := taskgraph.NewBuffer("code", k.code)
+	g.Once = append(g.Once, code)
 	args := []any{status, printed, int32(p.Size), int32(p.Items), p.Budget, int32(len(p.Code)), int32(p.FrameWords), code}
 	return append(args, k.extra...)
 }

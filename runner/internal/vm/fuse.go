@@ -35,7 +35,7 @@ func (t *translator) emit(in instruction) {
 			before.transient = true
 		}
 	}
-	in.address, in.toHeap, in.keepB, in.starts = t.at, noHeap, noRegister, t.last() == nil
+	in.address, in.toHeap, in.keepB, in.starts = t.node.address, noHeap, noRegister, t.last() == nil
 	t.code = append(t.code, in)
 }
 

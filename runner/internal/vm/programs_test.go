@@ -77,7 +77,7 @@ func TestSequentialProgramSeesOneHeap(t *testing.T) {
 }
 
 func TestTunedTakesTheProgramAsData(t *testing.T) {
-	device := opencl.Device{Kind: opencl.GPU, MaxGroup: 1024}
+	device := opencl.Device{Kind: opencl.GPU, MaxGroup: 1024, LocalBytes: 48 << 10}
 	a := kernelFor("tuned", assemble(t, isa.Builtins()["vecmul"], 1<<20), device)
 	b := kernelFor("tuned", assemble(t, "ICONST 3; again: DUP; PRINT; ICONST -1; IADD; DUP; BRT again; HALT", 5), device)
 	if a.source != b.source || slices.Equal(a.code, b.code) {

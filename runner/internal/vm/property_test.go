@@ -12,7 +12,9 @@ import (
 	"github.com/pulsereport/pulsereport/runner/internal/taskgraph"
 )
 
-var randomPrograms = flag.Int("programs", 300, "how many random programs each variant runs")
+var randomPrograms = flag.Int("programs", 300, "how many random programs each interpreter runs")
+
+var compiledPrograms = flag.Int("compiled", 6, "how many of them are compiled, which takes a driver far longer")
 
 var interpreters = []string{"global", "private", "parallel", "local", "tuned"}
 
@@ -56,9 +58,9 @@ func disagreement(e *taskgraph.Executor, p *isa.Program, k kernel) error {
 	return r.compare(want, printed)
 }
 
-func wantRandomProgramsToAgree(t *testing.T, kernelOf func(*taskgraph.Executor, *isa.Program) kernel) {
+func wantRandomProgramsToAgree(t *testing.T, programs int, kernelOf func(*taskgraph.Executor, *isa.Program) kernel) {
 	e := openDevice(t, nil)
-	for seed := range uint64(*randomPrograms) {
+	for seed := range uint64(programs) {
 		text, size := generate(seed)
 		p := assemble(t, text, size)
 		if err := disagreement(e, p, kernelOf(e, p)); err != nil {
@@ -70,17 +72,20 @@ func wantRandomProgramsToAgree(t *testing.T, kernelOf func(*taskgraph.Executor, 
 func TestRandomProgramsAgreeWithTheHost(t *testing.T) {
 	for _, variant := range interpreters {
 		t.Run(variant, func(t *testing.T) {
-			wantRandomProgramsToAgree(t, func(e *taskgraph.Executor, p *isa.Program) kernel { return kernelFor(variant, p, e.Device()) })
+			wantRandomProgramsToAgree(t, *randomPrograms, variantOf(variant))
 		})
 	}
+	t.Run("compiled", func(t *testing.T) { wantRandomProgramsToAgree(t, *compiledPrograms, variantOf("compiled")) })
+}
+
+func variantOf(name string) func(*taskgraph.Executor, *isa.Program) kernel {
+	return func(e *taskgraph.Executor, p *isa.Program) kernel { return kernelFor(name, p, e.Device()) }
 }
 
 // A GPU's layout of lanes differs from a CPU's, and must be tested without a GPU too.
 func TestRandomProgramsAgreeInTheLayoutOfAGPU(t *testing.T) {
-	wantRandomProgramsToAgree(t, func(_ *taskgraph.Executor, p *isa.Program) kernel {
-		code := translate(p)
-		code.registers = isa.StackWords // one class is enough, and each takes seconds to compile
-		return tunedKernel(p, code, shape{lanes: 8, group: 32, stride: 32})
+	wantRandomProgramsToAgree(t, *randomPrograms, func(e *taskgraph.Executor, p *isa.Program) kernel {
+		return tunedKernel(p, translate(p), shape{lanes: 8, group: 32, stride: 32, near: smallClass}, e.Device())
 	})
 }
 
@@ -103,13 +108,14 @@ func TestRandomProgramsCoverTheMachine(t *testing.T) {
 			}
 		}
 		code := translate(p)
-		seen[fmt.Sprint("class ", code.registers)]++
+		seen[fmt.Sprint("class ", code.class())]++
 		for _, in := range code.instructions {
 			seen[fmt.Sprint("register op ", int(in.op))]++
+			seen[fmt.Sprint("exit ", in.then)]++
 		}
 	}
 	wanted := []string{"endless loop", "division by zero", "stack overflow", "index out of range",
-		"class 2", "class 4", "class 8", "class 256", fmt.Sprint("register op ", int(opRemainder))}
+		"class 16", "class 256", fmt.Sprint("register op ", int(opRemainder)), fmt.Sprint("exit ", thenGuard)}
 	for op := isa.IAdd; op <= isa.FToI; op++ {
 		wanted = append(wanted, op.String())
 	}

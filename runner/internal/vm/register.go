@@ -9,8 +9,8 @@ import (
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
 )
 
-// Register code is what the tuned interpreter runs. A register is a stack slot,
-// named by its offset from the frame pointer.
+// Register code is what the tuned interpreter runs. A register is a slot of
+// the flow, or holds an input.
 
 // Operations of register code, beside those that it shares with stack code.
 const (
@@ -47,6 +47,8 @@ const (
 	thenJump
 	thenCall
 	thenReturn
+	// thenGuard is a jump of which one side returns at once.
+	thenGuard
 )
 
 const (
@@ -72,23 +74,33 @@ type instruction struct {
 	exit
 	// starts is true if control can arrive other than from the instruction before.
 	starts bool
+	// othersWait is false if no lane can be waiting further on, so that writes need no mask.
+	othersWait bool
 }
 
 // An exit says where an instruction goes on.
 type exit struct {
 	then control
-	// test is the result that leads to ifEqual, or for a call the new frame's offset.
+	// test is the result that leads to ifEqual, or for a call how far the frame pointer moves.
 	test int32
-	// The targets are addresses in the stack code until translation ends.
+	// The targets are nodes of the flow until translation ends.
 	ifEqual, ifNot int
-	// A jump backwards or a call spends cost, and is blamed on exitAddress.
+	// shift is the register that becomes the first of a call's frame.
+	shift int
+	// A guard goes on at ifNot, or with inverted set at ifEqual. The other lanes return their
+	// first register, or a constant.
+	inverted bool
+	returned operand
+	// Going to ifEqual spends cost, and going to ifNot a negative one. Either is blamed on exitAddress.
 	cost, exitAddress int
 }
 
 // registerCode is a program prepared for the tuned interpreter.
 type registerCode struct {
 	instructions []instruction
-	// registers is the stack-size class: how many the interpreter must have.
+	// inputs are the heaps whose own elements start in the first registers.
+	inputs []int32
+	// registers is how many the interpreter must have: as many as the stack has values if there are calls.
 	registers int
 }
 
@@ -120,11 +132,45 @@ func commutes(op isa.Op) bool {
 	return slices.Contains([]isa.Op{isa.IAdd, opMultiplyAdd, isa.IEq, isa.FAdd, isa.FMul, isa.FEq}, op)
 }
 
-// allocate picks the smallest stack-size class, and numbers the registers for it.
-// Calls need frames laid out as on the stack.
-func allocate(code []instruction) int {
+// guard folds a block that only returns into the jump before it, which saves a dispatch at each level of a recursion.
+func guard(code []instruction) {
+	onlyReturns := func(in instruction) bool {
+		return in.then == thenReturn && in.op == opMove && in.toHeap == noHeap && in.keepB == noRegister &&
+			(in.result == noRegister || in.result == 0 && in.a.from == fromConstant)
+	}
+	for i := range code {
+		in := &code[i]
+		if in.then != thenJump || in.cost != 0 || in.ifEqual == in.ifNot {
+			continue
+		}
+		if equal, other := code[in.ifEqual], code[in.ifNot]; onlyReturns(equal) {
+			in.then, in.returned = thenGuard, equal.a
+		} else if onlyReturns(other) {
+			in.then, in.returned, in.inverted = thenGuard, other.a, true
+		}
+	}
+}
+
+// markWaits finds the instructions that a jump passes over, in either direction.
+func markWaits(code []instruction) {
+	for i, in := range code {
+		from, to := i+1, i+1
+		switch in.then {
+		case thenCall:
+			from, to = 0, len(code)
+		case thenJump:
+			from, to = min(from, in.ifEqual, in.ifNot), max(to, in.ifEqual, in.ifNot)
+		}
+		for passed := from; passed < to; passed++ {
+			code[passed].othersWait = true
+		}
+	}
+}
+
+// allocate numbers the registers without gaps, and counts them. Calls need frames laid out as in the flow.
+func allocate(code []instruction, inputs int) int {
 	var fields []*int32
-	var used []int32
+	used := []int32{0, 1}[:inputs]
 	for i := range code {
 		in := &code[i]
 		if in.then == thenCall {
@@ -147,20 +193,33 @@ func allocate(code []instruction) int {
 		}
 		*field = int32(slices.Index(used, *field))
 	}
-	for _, class := range []int{2, 4, 8} {
-		if len(used) <= class {
-			return class
-		}
-	}
-	return isa.StackWords
+	return len(used)
 }
+
+// commonest are the operations that have a bit of their own, from firstIsBit up.
+var commonest = []isa.Op{isa.IAdd, isa.ISub, opMultiplyAdd, isa.ILt}
+
+const firstIsBit = 1 << 24
 
 // words lays the code out as the Instruction of tuned.cl.
 func (c registerCode) words() []int32 {
 	var words []int32
 	for _, in := range c.instructions {
-		codes := int32(in.op) | int32(in.a.from)<<8 | int32(in.b.from)<<13 | in.toHeap<<18 |
+		codes := int32(in.op) | truth(in.othersWait)<<7 | int32(in.a.from)<<8 | int32(in.b.from)<<13 | in.toHeap<<18 |
 			truth(in.keepB != noRegister)<<20 | int32(in.then)<<21
+		if bit := slices.Index(commonest, in.op); bit >= 0 {
+			codes |= firstIsBit << bit
+		}
+		switch in.then {
+		case thenCall:
+			in.ifNot = in.shift
+		case thenGuard:
+			if in.exitAddress = in.ifNot; in.inverted {
+				in.exitAddress = in.ifEqual
+			}
+			codes |= truth(in.returned.from == fromConstant) << 6
+			in.ifEqual, in.ifNot = int(in.returned.value), -int(truth(in.inverted))
+		}
 		words = append(words,
 			codes, in.a.value, in.b.value, in.result,
 			in.constant, int32(in.address), int32(in.exitAddress), int32(in.cost),
@@ -172,9 +231,11 @@ func (c registerCode) words() []int32 {
 func registerDefines() string {
 	return defines(
 		"OP_MOVE", int32(opMove), "OP_MULTIPLY_ADD", int32(opMultiplyAdd), "OP_REMAINDER", int32(opRemainder),
-		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_ITEM", fromItem, "FROM_RESULT", fromResult,
+		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_CONSTANT", fromConstant, "FROM_RESULT", fromResult,
 		"THEN_NEXT", thenNext, "THEN_HALT", thenHalt, "THEN_JUMP", thenJump, "THEN_RETURN", thenReturn,
-		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "KEEPS_B", 1<<20)
+		"THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
+		"IS_IADD", firstIsBit, "IS_ISUB", firstIsBit<<1, "IS_MULTIPLY_ADD", firstIsBit<<2, "IS_ILT", firstIsBit<<3,
+		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "OTHERS_WAIT", 1<<7, "KEEPS_B", 1<<20)
 }
 
 // defines writes pairs of a name and a value for the OpenCL preprocessor.

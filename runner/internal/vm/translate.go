@@ -1,27 +1,52 @@
 package vm
 
-import isa "github.com/pulsereport/pulsereport/kernels/vm"
+import (
+	"slices"
 
-// translate turns stack code into register code, one basic block at a time. It
-// runs the stack symbolically: a push costs nothing until the value is used, and
-// only the end of a block needs every value in its own register.
+	isa "github.com/pulsereport/pulsereport/kernels/vm"
+)
+
+// A recursion gains nothing from inlining here: each level would take as many dispatches.
+var tunedInlining = inlining{recursion: 0, growth: 4096}
+
+// translate turns stack code into register code. Inputs start in registers, unless one instruction does it all.
 func translate(p *isa.Program) registerCode {
-	t := translator{program: p, labels: labels(p)}
-	index := make([]int, len(p.Code)) // of the instruction that each label became
-	for at := 0; at < len(p.Code); at += isa.Op(p.Code[at]).Words() {
-		if !p.Frames[at].Reached {
+	f := newFlow(p, tunedInlining)
+	if code := translateFlow(p, f, nil); len(code.instructions) == 1 {
+		return code
+	}
+	var inputs []int32
+	for heap := range int32(2) {
+		reads := func(n node) bool {
+			return n.reached() && !n.inRoutine && n.op == isa.ParallelGLoadIndexed && n.word == heap && n.atOwnIndex()
+		}
+		if !p.Writes[heap] && slices.ContainsFunc(f, reads) {
+			inputs = append(inputs, heap)
+		}
+	}
+	return translateFlow(p, f, inputs)
+}
+
+// translateFlow takes one basic block at a time. It runs the stack symbolically: a push costs nothing
+// until the value is used, and only the end of a block needs each unknown value in its own register.
+func translateFlow(p *isa.Program, f flow, inputs []int32) registerCode {
+	t := translator{program: p, flow: f, inputs: inputs, labels: labels(f)}
+	index := make([]int, len(f)) // of the instruction that each label became
+	for at := range f {
+		if !f[at].reached() {
 			continue
 		}
-		t.at = at
 		if t.labels[at] {
 			if t.open {
 				t.jump(exit{ifEqual: at, ifNot: at})
 			}
 			index[at] = len(t.code)
+		}
+		if t.at, t.node = at, &f[at]; t.labels[at] {
 			t.startBlock()
 		}
 		if t.open {
-			t.step(isa.Op(p.Code[at]))
+			t.step(t.node.op)
 		}
 	}
 	for i := range t.code {
@@ -29,56 +54,88 @@ func translate(p *isa.Program) registerCode {
 		in.ifEqual, in.ifNot = index[in.ifEqual], index[in.ifNot]
 	}
 	forward(t.code)
-	return registerCode{t.code, allocate(t.code)}
+	markWaits(t.code)
+	guard(t.code)
+	return registerCode{t.code, inputs, allocate(t.code, len(inputs))}
 }
 
-// labels finds the addresses at which basic blocks start.
-func labels(p *isa.Program) map[int]bool {
+// labels finds the nodes at which basic blocks start.
+func labels(f flow) map[int]bool {
 	starts := map[int]bool{0: true}
-	var following []int
-	for at, frame := range p.Frames {
-		if !frame.Reached {
+	for at := range f {
+		n := &f[at]
+		if !n.reached() || !n.jumps() || fallsThrough(f, at) {
 			continue
 		}
-		switch op := isa.Op(p.Code[at]); op {
-		case isa.BrT, isa.BrF, isa.Call:
-			starts[int(p.Code[at+1])] = true
-			if !closesLoop(p, at) {
-				following = append(following, at+op.Words())
-			}
-		case isa.Br:
-			starts[int(p.Code[at+1])] = true
+		starts[n.target] = true
+		if closesLoop(f, at) {
+			starts[f[at+1].target] = true
+		} else if n.goesOn() {
+			starts[at+1] = true
 		}
-	}
-	for _, at := range following {
-		starts[at] = true
 	}
 	return starts
 }
 
+// fallsThrough reports whether a jump always goes to the next node, and for nothing.
+func fallsThrough(f flow, at int) bool {
+	return !f[at].goesOn() && f[at].target == at+1 && f[at].cost == 0
+}
+
 // closesLoop reports whether a forward conditional branch is followed by BR, as
 // at the foot of a loop. The pair then becomes one jump with two targets.
-func closesLoop(p *isa.Program, at int) bool {
-	return isa.Op(p.Code[at]) != isa.Call && int(p.Code[at+1]) > at && isa.Op(p.Code[at+2]) == isa.Br
+func closesLoop(f flow, at int) bool {
+	return (f[at].op == isa.BrT || f[at].op == isa.BrF) && f[at].target > at && f[at+1].op == isa.Br
 }
 
 type translator struct {
 	program *isa.Program
-	labels  map[int]bool
-	at      int // the address being translated
-	code    []instruction
+	flow    flow
+	// inputs are the heaps whose own elements lie in the registers below the main program's slots.
+	inputs []int32
+	labels map[int]bool
+	// node is being translated, and at is its place in the flow.
+	node *node
+	at   int
+	code []instruction
 	// block is where the current block starts in code; it is open until it has an exit.
 	block int
 	open  bool
-	// stack says where the value at each offset is. A value in a register is in its
+	// stack says where the value of each register is. A value in a register is in its
 	// own, or in a lower one that holds its own value.
 	stack []operand
 }
 
+// offset gives the register of a slot.
+func (t *translator) offset(slot int) int {
+	if t.node.inRoutine {
+		return slot
+	}
+	return len(t.inputs) + slot
+}
+
+// own gives the work item's element of a heap.
+func (t *translator) own(heap int32) operand {
+	if at := slices.Index(t.inputs, heap); at >= 0 && !t.node.inRoutine {
+		return register(at)
+	}
+	return operand{fromOwn, heap}
+}
+
 func (t *translator) startBlock() {
 	t.block, t.open, t.stack = len(t.code), true, t.stack[:0]
-	for offset := range t.program.Frames[t.at].Top {
+	for offset := range t.offset(0) {
 		t.push(register(offset))
+	}
+	for _, known := range t.node.stack {
+		switch {
+		case known == unknown:
+			t.push(register(len(t.stack)))
+		case known.from == fromOwn:
+			t.push(t.own(known.value))
+		default:
+			t.push(known)
+		}
 	}
 }
 
@@ -90,13 +147,10 @@ func (t *translator) pop() operand {
 	return top
 }
 
-// word returns the nth operand of the stack instruction, from 1.
-func (t *translator) word(n int) int32 { return t.program.Code[t.at+n] }
-
 func (t *translator) step(op isa.Op) {
 	switch op {
 	case isa.IConst, isa.FConst:
-		t.push(constant(t.word(1)))
+		t.push(constant(t.node.word))
 	case isa.IConst1:
 		t.push(constant(1))
 	case isa.ThreadID:
@@ -106,9 +160,9 @@ func (t *translator) step(op isa.Op) {
 	case isa.Dup:
 		t.copy(len(t.stack) - 1)
 	case isa.Load:
-		t.copy(int(t.word(1)))
+		t.copy(t.offset(t.node.slot))
 	case isa.Store:
-		t.store(int(t.word(1)))
+		t.store(t.offset(t.node.slot))
 	case isa.Print:
 		t.emit(instruction{op: op, a: t.pop(), b: operand{from: fromItem}, result: noRegister})
 	case isa.LShift, isa.RShift, isa.IToF, isa.FToI:
@@ -117,7 +171,7 @@ func (t *translator) step(op isa.Op) {
 		t.loadHeap(op)
 	case isa.GStore, isa.GStoreIndexed, isa.ParallelGStoreIndexed:
 		t.storeHeap(op)
-	case isa.Br, isa.BrT, isa.BrF, isa.Call, isa.Ret, isa.Halt:
+	case isa.Br, isa.BrT, isa.BrF, isa.Call, isa.Ret, isa.Halt, opEnter, opLeave:
 		t.leave(op)
 	default:
 		a, b := t.pop(), t.pop()
@@ -130,10 +184,6 @@ func (t *translator) step(op isa.Op) {
 
 // copy pushes the value at an offset again, reading a heap only once.
 func (t *translator) copy(offset int) {
-	if offset < 0 {
-		t.push(register(offset))
-		return
-	}
 	if t.stack[offset].from == fromOwn {
 		t.settle(offset)
 	}
@@ -148,9 +198,7 @@ func (t *translator) store(offset int) {
 		}
 	}
 	t.move(offset, value)
-	if offset >= 0 {
-		t.stack[offset] = register(offset)
-	}
+	t.stack[offset] = register(offset)
 }
 
 // settle puts the value at an offset in its own register.
@@ -161,9 +209,12 @@ func (t *translator) settle(offset int) {
 	}
 }
 
-func (t *translator) settleAll() {
-	for offset := range t.stack {
-		t.settle(offset)
+// settleFor settles the values that a block which may come next expects in registers.
+func (t *translator) settleFor(targets ...int) {
+	for slot := range len(t.stack) - t.offset(0) {
+		if slices.ContainsFunc(targets, func(at int) bool { return t.flow[at].stack[slot] == unknown }) {
+			t.settle(t.offset(slot))
+		}
 	}
 }
 
@@ -174,10 +225,10 @@ func (t *translator) loadHeap(op isa.Op) {
 	}
 	index := t.pop()
 	if op == isa.ParallelGLoadIndexed && index.from == fromItem {
-		t.push(operand{fromOwn, t.word(1)})
+		t.push(t.own(t.node.word))
 		return
 	}
-	t.compute(instruction{op: op, b: index, constant: t.word(1)})
+	t.compute(instruction{op: op, b: index, constant: t.node.word})
 }
 
 func (t *translator) storeHeap(op isa.Op) {
@@ -193,54 +244,75 @@ func (t *translator) storeHeap(op isa.Op) {
 		}
 	}
 	if op != isa.ParallelGStoreIndexed || index.from != fromItem {
-		t.emit(instruction{op: op, a: value, b: index, constant: t.word(1), result: noRegister})
+		t.emit(instruction{op: op, a: value, b: index, constant: t.node.word, result: noRegister})
 		return
 	}
 	if in := t.producer(value); in != nil && in.toHeap != noHeap {
 		t.emit(instruction{op: opMove, a: value, result: noRegister})
-		t.last().toHeap = t.word(1)
+		t.last().toHeap = t.node.word
 		return
 	}
-	t.yield(value).toHeap = t.word(1)
+	t.yield(value).toHeap = t.node.word
 }
 
-// leave ends the block.
+// leave ends the block, unless the way leads straight on.
 func (t *translator) leave(op isa.Op) {
-	frame := t.program.Frames[t.at]
+	n := t.node
 	switch op {
 	case isa.Halt:
 		t.close(exit{then: thenHalt})
 	case isa.Ret:
-		t.move(-2-frame.Args, t.pop())
+		t.keepResult()
+		t.settle(0)
 		t.close(exit{then: thenReturn})
 	case isa.Call:
-		t.settleAll()
-		t.close(exit{then: thenCall, test: int32(frame.Top + 2), ifEqual: int(t.word(1)), cost: len(t.program.Code), exitAddress: t.at})
-	case isa.Br:
-		t.jump(t.branch(t.at))
-	default:
-		condition := t.pop()
-		t.settleAll()
-		t.yield(condition)
-		e := t.branch(t.at)
-		e.ifNot = t.at + 2
-		if closesLoop(t.program, t.at) {
-			e = t.branch(t.at + 2)
-			e.ifEqual = int(t.word(1))
+		base := t.offset(n.slot)
+		for offset := base; offset < len(t.stack); offset++ {
+			t.settle(offset)
 		}
+		t.stack = t.stack[:base]
+		t.settleFor(t.at + 1)
+		t.close(exit{then: thenCall, test: int32(n.frame), ifEqual: n.target, shift: base, cost: n.cost, exitAddress: n.address})
+	case isa.Br, opEnter, opLeave:
+		if op == opLeave {
+			t.keepResult()
+		}
+		if !fallsThrough(t.flow, t.at) {
+			t.jump(branch(n))
+		}
+	default:
+		e := branch(n)
+		e.ifNot = t.at + 1
+		if closesLoop(t.flow, t.at) {
+			e = branch(&t.flow[t.at+1])
+			e.ifEqual, e.cost = n.target, -e.cost
+		}
+		condition := t.pop()
+		t.settleFor(e.ifEqual, e.ifNot)
+		t.yield(condition)
 		e.test = jumpsOn(op)
 		t.jump(e)
 	}
 }
 
-// branch is the exit that always takes the branch at an address.
-func (t *translator) branch(at int) exit {
-	target := int(t.program.Code[at+1])
-	return exit{ifEqual: target, ifNot: target, cost: jumpCost(at, target), exitAddress: at}
+// keepResult replaces a function's frame with its top value.
+func (t *translator) keepResult() {
+	value, offset := t.pop(), t.offset(t.node.slot)
+	t.stack = t.stack[:offset]
+	if value.from == fromRegister && int(value.value) > offset {
+		t.move(offset, value)
+		value = register(offset)
+	}
+	t.push(value)
+}
+
+// branch is the exit that always takes a node's jump.
+func branch(n *node) exit {
+	return exit{ifEqual: n.target, ifNot: n.target, cost: n.cost, exitAddress: n.address}
 }
 
 func (t *translator) jump(e exit) {
-	t.settleAll()
+	t.settleFor(e.ifEqual, e.ifNot)
 	e.then = thenJump
 	t.close(e)
 }

@@ -12,7 +12,9 @@ import (
 type kernel struct {
 	source taskgraph.Source
 	name   string
-	// code is nil for a native kernel, which takes only the heaps.
+	// checked is false for a native kernel, which takes only the heaps.
+	checked bool
+	// code is nil unless the kernel interprets it.
 	code             []int32
 	extra            []any // arguments after the code
 	workItems, group int
@@ -27,14 +29,10 @@ func kernelFor(variant string, p *isa.Program, device opencl.Device) kernel {
 	case "native":
 		source := taskgraph.Source{Name: variant, Text: isa.NativeSource()}
 		return kernel{source: source, name: p.Name, workItems: (p.Items + 3) / 4, group: groupOf(256, device)}
+	case "compiled":
+		return compiledKernel(p, device)
 	case "tuned":
-		code := translate(p)
-		k := tunedKernel(p, code, shapeFor(code.registers, device))
-		if code.registers == 2 && strings.Contains(device.Platform, "NVIDIA") {
-			// The compiler would take 80 for rare paths; 72 lets a sixth more threads run at once.
-			k.source.Options += " -cl-nv-maxrregcount=72"
-		}
-		return k
+		return tunedKernel(p, translate(p), shapeFor(device), device)
 	default:
 		return stackKernel(variant, p, groupOf(256, device))
 	}
@@ -50,7 +48,7 @@ func groupOf(size int, device opencl.Device) int {
 
 func interpreter(variant, text string, code []int32) kernel {
 	source := taskgraph.Source{Name: variant, Text: machineDefines() + text, Options: compilerOptions}
-	return kernel{source: source, name: "interpret", code: code}
+	return kernel{source: source, name: "interpret", checked: true, code: code}
 }
 
 func stackKernel(variant string, p *isa.Program, group int) kernel {
@@ -67,26 +65,55 @@ func stackKernel(variant string, p *isa.Program, group int) kernel {
 	return k
 }
 
+// divisionDefines switch on divide_small of machine.cl where the device has its instruction.
+func divisionDefines(device opencl.Device) string {
+	if !strings.Contains(device.Platform, "NVIDIA") {
+		return ""
+	}
+	return defines("SMALL_DIVISION", 1<<20)
+}
+
+// smallClass is the most registers of a program that does not need the whole stack.
+const smallClass = 16
+
+func (c registerCode) class() int {
+	if c.registers <= smallClass {
+		return smallClass
+	}
+	return isa.StackWords
+}
+
 // A shape says how the tuned interpreter lays the machine's work items out: see lanes.cl.
-type shape struct{ lanes, group, stride int }
+// Near is how many registers lie in local memory: none, or all of the small class.
+type shape struct{ lanes, group, stride, near int }
+
+func (s shape) localBytes(registers int) int {
+	return 4 * s.lanes * s.group * max(1, min(registers, s.near))
+}
 
 // shapeFor trades lanes, which share the cost of dispatch, against a GPU's
 // registers, which decide how many threads can hide the memory's latency.
-func shapeFor(registers int, device opencl.Device) shape {
+func shapeFor(device opencl.Device) shape {
 	if device.Kind == opencl.CPU {
 		return shape{lanes: 16, group: groupOf(16, device), stride: 1}
 	}
-	group := groupOf(64, device)
-	if registers > 4 {
-		return shape{lanes: 4, group: group, stride: group}
+	s := shape{lanes: 8, group: groupOf(64, device), near: smallClass}
+	for s.group > 1 && int64(s.localBytes(s.near)) >= device.LocalBytes {
+		s.group /= 2
 	}
-	return shape{lanes: 8, group: group, stride: group}
+	s.stride = s.group
+	return s
 }
 
-// tunedKernel's source depends on the stack-size class and the shape, and on nothing else.
-func tunedKernel(p *isa.Program, code registerCode, s shape) kernel {
-	layout := defines("REGISTERS", code.registers, "LANES", s.lanes, "STRIDE", s.stride)
-	k := interpreter("tuned", registerDefines()+layout+isa.TunedSource(), code.words())
+// tunedKernel's source depends on the stack-size class, the shape and the device, and on nothing else.
+func tunedKernel(p *isa.Program, code registerCode, s shape, device opencl.Device) kernel {
+	layout := defines("REGISTERS", code.class(), "LANES", s.lanes, "STRIDE", s.stride, "NEAR", s.near)
+	k := interpreter("tuned", registerDefines()+divisionDefines(device)+layout+isa.TunedSource(), code.words())
 	k.workItems, k.group = taskgraph.Cover(p.Items, s.lanes*s.group)/s.lanes, s.group
+	var inputs int32
+	for _, heap := range code.inputs {
+		inputs |= 1 << heap
+	}
+	k.extra = []any{inputs, taskgraph.Local(s.localBytes(code.registers))}
 	return k
 }

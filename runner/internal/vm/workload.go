@@ -27,7 +27,7 @@ func Workload() workload.Workload {
 	return workload.Workload{
 		Name:     "vm",
 		About:    "interprets bytecode",
-		Variants: []string{"host", "global", "private", "parallel", "local", "tuned", "native"},
+		Variants: []string{"host", "global", "private", "parallel", "local", "tuned", "compiled", "native"},
 		OnHost:   []string{"host"},
 		Defaults: workload.Settings{Variant: "tuned", Program: "vecmul", Size: 1 << 20, Steps: 10},
 		Check: func(s workload.Settings) error {
@@ -88,6 +88,13 @@ func run(e *taskgraph.Executor, s workload.Settings) error {
 	out := bufio.NewWriter(s.Output)
 	for _, value := range printed {
 		_, _ = fmt.Fprintln(out, value) // Flush returns the first error
+	}
+	if s.Variant == "compiled" {
+		payback, err := paybackOf(e, p)
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(payback)
 	}
 	return out.Flush()
 }
