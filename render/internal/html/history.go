@@ -21,7 +21,7 @@ func historySection(r *view.Report) *page.Section {
 	}
 	labels := make([]string, len(r.Revisions))
 	for i, revision := range r.Revisions {
-		labels[i] = revision.Label
+		labels[i] = shortLabel(revision.Label)
 	}
 	metrics := &page.Card{ID: "trend", Title: "Trend of a metric", Note: "In one step. Diamonds mark where a lasting change began."}
 	addTrends(metrics, r, labels, r.History.Measures(), page.Control{Key: "trend-metric", Label: "Metric"})
@@ -64,7 +64,7 @@ func marksOf(largest *compare.LastingChange, labels []string, own []compare.Chan
 		own = slices.Concat([]compare.ChangePoint{largest.ChangePoint}, own)
 	}
 	for _, point := range own {
-		if mark := (revisionMark{point.Revision, shortLabel(labels[point.Revision])}); !slices.Contains(marks, mark) {
+		if mark := (revisionMark{point.Revision, labels[point.Revision]}); !slices.Contains(marks, mark) {
 			marks = append(marks, mark)
 		}
 	}
