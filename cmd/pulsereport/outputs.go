@@ -46,6 +46,7 @@ func (d destination) write(report *render.Report, inputs []string) (paths []stri
 	removeAbandonedDrafts(d.dir, lockErr == nil)
 	drafts := make([]string, len(paths))
 	var writers errgroup.Group
+	writers.SetLimit(outputsAtOnce(len(paths)))
 	for i, path := range paths {
 		drafts[i] = filepath.Join(d.dir, draftPrefix(path)+rand.Text()[:8]+draftSuffix)
 		writers.Go(func() error { return cannotWrite(path, d.writeDraft(drafts[i], report, d.formats[i])) })

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
 
@@ -55,11 +56,33 @@ func (c *comparer) sum(result *Comparison, graph string, members []*TaskChange, 
 		for i, member := range members {
 			tasks[i] = pick(member)
 		}
+		if sum := wholeFamily(revision, familyOf[first.Graph], tasks); sum != nil {
+			return sum
+		}
 		return &profile.Task{Graph: familyOf[first.Graph], Name: first.Name, Methods: first.Methods, Operator: first.Operator, Summary: profile.Sum(tasks, len(revision.Runs))}
 	}
 	return c.taskChange(graph,
 		side(result.Base, func(t *TaskChange) *profile.Task { return t.BaseTask }),
 		side(result.New, func(t *TaskChange) *profile.Task { return t.NewTask }))
+}
+
+// wholeFamily gives the sum that the revision holds already, if the tasks are just that.
+func wholeFamily(revision *profile.Revision, name string, tasks []*profile.Task) *profile.Task {
+	at, found := slices.BinarySearchFunc(revision.Families, name, func(g *profile.Graph, name string) int { return model.CompareNames(g.Name, name) })
+	if !found || len(revision.Families[at].Members) != len(tasks) {
+		return nil
+	}
+	family := revision.Families[at]
+	if slices.ContainsFunc(tasks, func(task *profile.Task) bool {
+		_, member := slices.BinarySearchFunc(family.Members, task.Graph, model.CompareNames)
+		return !member || task.Name != tasks[0].Name
+	}) {
+		return nil
+	}
+	if at, found = slices.BinarySearchFunc(family.Tasks, tasks[0].Name, func(t *profile.Task, name string) int { return model.CompareNames(t.Name, name) }); !found {
+		return nil
+	}
+	return family.Tasks[at]
 }
 
 // standouts finds the few members that changed while the rest of their family did not,

@@ -39,12 +39,18 @@ func (r *Revision) Describe() (byGraph, byFamily []Statistic) {
 		run.gather(samples)
 	}
 	familyOf := r.FamilyOf()
-	open, folded := map[statisticKey][]*sample{}, map[statisticKey][]*sample{}
-	for _, key := range sortedKeys(samples, func(s *sample) model.Metric { return s.order }) {
-		family := statisticKey{familyOf[key.graph], key.task, key.metric}
-		open[key], folded[family] = []*sample{samples[key]}, append(folded[family], samples[key])
+	keys := sortedKeys(samples, func(s *sample) model.Metric { return s.order })
+	byGraph = describeAll(keys, func(key statisticKey) []*sample { return []*sample{samples[key]} })
+	if !slices.ContainsFunc(keys, func(key statisticKey) bool { return familyOf[key.graph] != key.graph }) {
+		return byGraph, byGraph
 	}
-	return describeAll(open), describeAll(folded)
+	folded := map[statisticKey][]*sample{}
+	for _, key := range keys {
+		family := statisticKey{familyOf[key.graph], key.task, key.metric}
+		folded[family] = append(folded[family], samples[key])
+	}
+	keys = sortedKeys(folded, func(group []*sample) model.Metric { return group[0].order })
+	return byGraph, describeAll(keys, func(key statisticKey) []*sample { return folded[key] })
 }
 
 func (r *Run) gather(samples map[statisticKey]*sample) {
@@ -109,17 +115,17 @@ func sortedKeys[V any](entries map[statisticKey]V, order func(V) model.Metric) [
 	return keys
 }
 
-func describeAll(groups map[statisticKey][]*sample) []Statistic {
-	var all []Statistic
+func describeAll(keys []statisticKey, samplesOf func(statisticKey) []*sample) []Statistic {
+	all := slices.Grow([]Statistic(nil), len(keys))
 	var values []float64
-	for _, key := range sortedKeys(groups, func(group []*sample) model.Metric { return group[0].order }) {
+	for _, key := range keys {
 		var aggregates []model.Distribution
 		values = values[:0]
-		for _, s := range groups[key] {
+		for _, s := range samplesOf(key) {
 			values, aggregates = append(values, s.steady...), append(aggregates, s.aggregates...)
 		}
 		steady := stats.DescribeInPlace(values)
-		for _, s := range groups[key] {
+		for _, s := range samplesOf(key) {
 			values = append(values, s.others...)
 		}
 		every := steady

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pulsereport/pulsereport/model"
 )
 
 var digits = regexp.MustCompile(`[0-9]+`)
@@ -55,10 +57,19 @@ func foldFamilies(revisions []*Revision) {
 			names = append(names, graph.Name)
 		}
 	}
-	familyOf := FamilyNames(names)
+	familyOf, folds := FamilyNames(names), map[string]bool{}
+	for graph, family := range familyOf {
+		folds[family] = folds[family] || graph != family
+	}
 	for _, revision := range revisions {
 		index := newGraphIndex(len(revision.Runs))
+		var alone []*Graph
 		for _, graph := range revision.Graphs {
+			if familyOf[graph.Name] == graph.Name && !folds[graph.Name] {
+				// A family of one shares its graph's tasks, of which a trace can have a great many.
+				alone = append(alone, new(*graph))
+				continue
+			}
 			family := index.graph(familyOf[graph.Name], graph.Name)
 			family.merge(&graph.Summary)
 			family.Executions += graph.Executions
@@ -69,7 +80,8 @@ func foldFamilies(revisions []*Revision) {
 				folded.describe(task.Methods, task.Devices, task.Backends)
 			}
 		}
-		revision.Families = index.finish()
+		revision.Families = append(index.finish(), alone...)
+		slices.SortFunc(revision.Families, func(a, b *Graph) int { return model.CompareNames(a.Name, b.Name) })
 	}
 }
 

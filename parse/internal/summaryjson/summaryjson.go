@@ -141,6 +141,8 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 	for _, digest := range d.digests {
 		run := *names.Run
 		run.Digest, digest.Origin = digest, origin
+		// A long history holds millions of values, and append leaves a third of their room unused.
+		digest.Values = slices.Clone(digest.Values)
 		revision.Runs = append(revision.Runs, &run)
 	}
 	carry(stored, revision.Runs[0])

@@ -10,13 +10,13 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-func comparisonsOf(r *view.Report) []store.Comparison {
-	return each(r.Comparisons, func(c *compare.Comparison) store.Comparison {
+func comparisonsOf(r *view.Report) list {
+	return listOf("comparisons", r.Comparisons, func(c *compare.Comparison) (any, []list) {
 		comparison := comparisonOf(c)
 		comparison.Counters = counterChangesOf(c)
 		comparison.Signals = signalChangesOf(r, c)
 		addBenchmarkChanges(&comparison, c.Benchmarks)
-		return comparison
+		return comparison, []list{listOf("tasks", c.Tasks, flat(taskChangeOf)), listOf("families", c.Families, flat(taskChangeOf))}
 	})
 }
 
@@ -32,7 +32,7 @@ func comparisonOf(c *compare.Comparison) store.Comparison {
 		Attribution: each(c.ByPhase().Parts, func(p compare.Part) store.Part {
 			return store.Part{Phase: p.Phase, Name: p.Title, DeltaNS: number(p.DeltaNS)}
 		}),
-		Tasks: each(c.Tasks, taskChangeOf), Families: each(c.Families, taskChangeOf), Groups: each(c.Groups, taskChangeOf),
+		Groups: each(c.Groups, taskChangeOf),
 		Scopes: scopeChangesOf(c), Culprit: culpritOf(c.Culprit),
 		Regroupings: each(c.Regroupings, func(r *compare.Regrouping) store.Regrouping {
 			return store.Regrouping{

@@ -28,10 +28,11 @@ func filterOf(r *profile.Revision) *store.Filter {
 		shown[task] = true
 	}
 	for _, whole := range r.AllGraphs {
-		graph := *whole
-		graph.Tasks = slices.DeleteFunc(slices.Clone(whole.Tasks), func(task *profile.Task) bool { return shown[task] })
-		if len(graph.Tasks) > 0 || len(whole.Tasks) == 0 {
-			filter.LeftOut = append(filter.LeftOut, graphOf(&graph))
+		hidden := slices.DeleteFunc(slices.Clone(whole.Tasks), func(task *profile.Task) bool { return shown[task] })
+		if len(hidden) > 0 || len(whole.Tasks) == 0 {
+			stored := tasklessGraphOf(whole)
+			stored.Tasks = each(hidden, taskOf)
+			filter.LeftOut = append(filter.LeftOut, stored)
 		}
 	}
 	return filter

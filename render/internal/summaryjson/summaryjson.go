@@ -3,7 +3,6 @@ package summaryjson
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"strings"
 
@@ -37,8 +36,6 @@ func Write(w io.Writer, r *view.Report) error {
 	}
 	summary := store.Summary{
 		Schema:       store.SummarySchema,
-		Revisions:    each(r.Revisions, func(revision *profile.Revision) store.Revision { return revisionOf(r, revision) }),
-		Comparisons:  comparisonsOf(r),
 		Gates:        each(r.Gates, gateOf),
 		ChangePoints: changePointsOf(r),
 		Findings: each(r.Findings, func(f findings.Finding) store.Finding {
@@ -48,10 +45,17 @@ func Write(w io.Writer, r *view.Report) error {
 			return store.Warning{Kind: w.Kind, Revision: orNull(about[w]), File: orNull(w.File), Line: orNull(w.Line), Text: w.Text}
 		}),
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(summary)
+	out := stream{w: w}
+	out.value(summary, []list{
+		listOf("revisions", r.Revisions, func(revision *profile.Revision) (any, []list) {
+			return revisionOf(r, revision), []list{listOf("graphs", graphsOf(r, revision), func(g *profile.Graph) (any, []list) {
+				return tasklessGraphOf(g), []list{listOf("tasks", g.Tasks, flat(taskOf))}
+			})}
+		}),
+		comparisonsOf(r),
+	}, 0)
+	out.write([]byte("\n"))
+	return out.err
 }
 
 func each[From, To any](items []From, convert func(From) To) []To {
@@ -77,7 +81,6 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 		Label: r.Label, Runs: len(r.Runs), Steps: r.Steps, Executions: r.Executions, Launches: launches(&r.Summary),
 		Devices: append([]string{}, r.Devices...), Backends: append([]string{}, r.Backends...), Sources: append([]string{}, r.Sources...),
 		Figures: figuresOf(&r.Summary, totalKeys, stepKeys),
-		Graphs:  each(graphsOf(report, r), graphOf),
 		Commit:  orNull(r.Commit), Date: dateOf(r), CommitDepth: orNull(r.Depth), Modified: r.Modified, Filter: filterOf(r),
 		Alpha: r.Alpha(), Warmup: r.Warmup, Step: orNull(r.Step),
 		RevisionBenchmarks: benchmarksOf(r),
@@ -94,8 +97,8 @@ func measureOf(m model.Measure) store.Measure {
 	return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
 }
 
-func graphOf(g *profile.Graph) store.Graph {
-	return store.Graph{Name: g.Name, Executions: g.Executions, Figures: figuresOf(&g.Summary, totalKeys, stepKeys), Tasks: each(g.Tasks, taskOf)}
+func tasklessGraphOf(g *profile.Graph) store.Graph {
+	return store.Graph{Name: g.Name, Executions: g.Executions, Figures: figuresOf(&g.Summary, totalKeys, stepKeys)}
 }
 
 func taskOf(t *profile.Task) store.Task {
