@@ -47,7 +47,7 @@ func TestSmallTraces(t *testing.T) {
 			t.Errorf("%s has the warnings %v", args, kinds)
 		}
 	}
-	wantText(t, mustBuild(t, "-in", traceCase("two-streams.json")).stdout, "No kernel or copy runs in 60% of a step")
+	wantText(t, mustBuild(t, "-in", traceCase("two-streams.json")).stdout, "Bound by the host, which costs 60% of a step")
 }
 
 func TestGraphLaunchesWithoutKernelsAreNoIdleTime(t *testing.T) {
@@ -134,7 +134,7 @@ func TestScopesOfAPyTorchTraceAddUp(t *testing.T) {
 	if kept(again) != kept(upcast) {
 		t.Errorf("summary.json reads back as\n%.1000s", kept(again))
 	}
-	wantText(t, o.stdout, "Idle share", "Largest scopes", "ProfilerStep#N")
+	wantText(t, o.stdout, "Idle share", "Largest changes by scope", "ProfilerStep#N")
 }
 
 func TestJAXKernelsBelongToTheirCalls(t *testing.T) {

@@ -66,7 +66,7 @@ func (c *comparer) findCulprit(result *Comparison) *Culprit {
 	}
 	delta, before := sumOf(found.terms), -sumOf(slices.DeleteFunc(slices.Clone(found.terms), func(t term) bool { return t.isNew }))
 	explains := result.changed() && delta/decided.Delta() >= 0.5
-	plain := math.Abs(delta) >= 2*smallestDecidingShare*step.Base && math.Abs(delta) >= 2*c.Threshold*before
+	plain := !found.listed && math.Abs(delta) >= 2*smallestDecidingShare*step.Base && math.Abs(delta) >= 2*c.Threshold*before
 	if explains || !result.changed() && plain && (result.Verdict == NotTested || result.flagsAKernel()) {
 		return found.culprit(kernels)
 	}
@@ -133,7 +133,7 @@ func narrow(terms []term) *suspect {
 			}
 		}
 	}
-	if best == nil || !best.terms[0].InCode && !best.endsInOperator() {
+	if best == nil || !slices.ContainsFunc(best.terms, func(t term) bool { return t.InCode }) && !best.endsInOperator() {
 		return cmp.Or(listOperators(best, terms, total), best)
 	}
 	return best
@@ -158,7 +158,7 @@ func descend(s suspect, total float64) suspect {
 			switch {
 			case s.depth >= len(path):
 				return "", true
-			case s.alike && (t.InCode || s.depth < len(path)-1):
+			case s.alike && (t.InCode || t.Operator == "" || s.depth < len(path)-1):
 				return "." + model.WithoutNumbers(path[s.depth]), true
 			}
 			return "." + path[s.depth], true
@@ -220,7 +220,7 @@ func (s *suspect) culprit(all []term) *Culprit {
 		c.Text += ": " + text
 	}
 	// Operators seldom change alone, and no module is there to hold them together.
-	if s.endsInOperator() || s.listed {
+	if s.endsInOperator() && !s.listed {
 		inside := map[*model.Place]bool{}
 		for _, t := range s.terms {
 			inside[t.Place] = true

@@ -46,7 +46,8 @@ func (r *Regrouping) relate(members []*TaskChange) {
 			wholes = append(wholes, t.NewTask)
 		}
 	}
-	splits := r.NewLaunches > r.BaseLaunches
+	more := r.NewLaunches > r.BaseLaunches
+	splits := more && !slices.ContainsFunc(r.Added, func(name string) bool { return strings.Contains(name, "fused") })
 	if splits {
 		parts, wholes = wholes, parts
 	}
@@ -59,7 +60,7 @@ func (r *Regrouping) relate(members []*TaskChange) {
 	if designed && len(wholes) == 1 && related == 0 {
 		r.Mappings, related = []Mapping{{namesOf(parts), namesOf(wholes)}}, len(parts)
 	}
-	if r.unrelated = 2*related < len(parts); splits {
+	if r.unrelated = 2*related < len(parts) || more != splits; splits {
 		for i, m := range r.Mappings {
 			r.Mappings[i] = Mapping{m.To, m.From}
 		}

@@ -60,7 +60,7 @@ func ofTraces(revision *profile.Revision) *Diagnosis {
 		}
 		if t.addWorker(r.next, r.steps); r.late != nil {
 			for slot, step := range r.steps {
-				t.add(&accountOf(t.causes, &t.causeOrder, causeKey{Straggler, root}).ns, slot, r.lateness(step))
+				t.add(&accountOf(t.causes, &t.causeOrder, causeKey{kind: Straggler, scope: root}).ns, slot, r.lateness(step))
 			}
 		}
 		runs = append(runs, r)
@@ -101,7 +101,7 @@ func (r *tracedRun) stretches(causeOf map[causeKey]int32) (all []Stretch) {
 			if w != r.next {
 				return model.None
 			}
-			return causeOf[causeKey{c.kind, c.scope}] - 1
+			return causeOf[c.key()] - 1
 		})...)
 	}
 	slices.SortStableFunc(all, func(a, b Stretch) int { return cmp.Compare(a.Device, b.Device) })
@@ -112,9 +112,9 @@ func (r *tracedRun) stretches(causeOf map[causeKey]int32) (all []Stretch) {
 // one remedy wherever they are, so each is one cause. So is the rest of a kind, too small at any one place.
 func (t *tally) groups(step, kernels float64) []*group {
 	gather := func(keys []causeKey, place func(causeKey) string) (groups []*group) {
-		index := map[[2]string]*group{}
+		index := map[[3]string]*group{}
 		for _, key := range keys {
-			id := [2]string{key.kind, place(key)}
+			id := [3]string{key.kind, key.direction, place(key)}
 			if index[id] == nil {
 				index[id] = &group{Cause: model.Cause{Kind: key.kind}}
 				groups = append(groups, index[id])
@@ -173,9 +173,8 @@ func (t *tally) measure(g *group) {
 	if common := places.narrowest(); g.Kind == LaunchOverhead && !common.isRoot() {
 		places = weights{common: 1}
 	}
-	if g.Where, g.Source = places.where(); g.Kind == PageableCopy {
-		g.deed = largest(map[string]float64{upload: deeds[upload], download: deeds[download]})
-	} else if deed := largest(deeds); 2*deeds[deed] >= all || g.Kind == SerialCopy {
+	g.Where, g.Source = places.where()
+	if deed := largest(deeds); 2*deeds[deed] >= all {
 		g.deed = deed
 	}
 }

@@ -10,6 +10,13 @@ import (
 // The deeds of copies.
 const upload, download = "upload", "download"
 
+func (w *work) direction() string {
+	if w.Kind == model.CopyOutEvent {
+		return download
+	}
+	return upload
+}
+
 // largeCopy is the size from which a copy's time is that of its bytes, and not that of asking for it.
 const largeCopy = 256 << 10
 
@@ -105,7 +112,8 @@ func (w *worker) chargeCopies() {
 		waitsUntil(next.Start)
 		if next.call != nil && pending.ns > 0 {
 			// A call just as the copy ends shows a host that waited for it, in a way that the trace lacks.
-			if late := next.call.Start - copiedTo; -adjacent < late && late < adjacent && next.Start >= copiedTo {
+			late := next.call.Start - copiedTo
+			if w.works[i-1].isCopy() && -adjacent < late && late < adjacent && next.Start >= copiedTo {
 				commit()
 			} else if !next.isCopy() {
 				pending.limit(next.Start - next.call.End())
@@ -121,7 +129,7 @@ func (w *worker) chargeCopies() {
 		alone := timeline.Intervals{{Start: max(next.Start, copiedTo), End: next.End()}}.Less(w.running)
 		copiedTo = next.End()
 		w.exposed = append(w.exposed, exposure{next, alone.Within(extent(next.TraceEvent))})
-		for _, c := range w.chargesOfCopy(i, alone) {
+		for _, c := range w.chargesOfCopy(next, alone) {
 			if isPageable(next) {
 				w.add(c)
 			} else {
@@ -134,15 +142,8 @@ func (w *worker) chargeCopies() {
 }
 
 // chargesOfCopy divides the time in which a copy runs alone into what pinning would save, and the rest.
-func (w *worker) chargesOfCopy(index int, alone timeline.Intervals) (charges []charge) {
-	copied := &w.works[index]
-	c := charge{scope: copied.scope, deed: upload}
-	if copied.Kind == model.CopyOutEvent {
-		c.deed = download
-	}
-	if c.scope.isRoot() {
-		c.scope = w.besideCopy(index)
-	}
+func (w *worker) chargesOfCopy(copied *work, alone timeline.Intervals) (charges []charge) {
+	c := charge{scope: copied.place, deed: copied.direction()}
 	var slowness int64
 	if isPageable(copied) {
 		slowness = alone.Within(extent(copied.TraceEvent)) - w.pinnedTime(copied)
@@ -168,16 +169,23 @@ func (w *worker) chargesOfCopy(index int, alone timeline.Intervals) (charges []c
 	return charges
 }
 
-// besideCopy places an upload by the kernel after it, and a download by the one before.
-func (w *worker) besideCopy(index int) *scope {
+// placeOfCopy falls back on the kernel after an upload, and the one before a download.
+func (t *tracer) placeOfCopy(works []work, index int) *scope {
 	const farthest = 64
+	copied := &works[index]
+	if !copied.scope.isRoot() {
+		return copied.scope
+	}
+	if operator := t.byDeed(copied.call); operator != nil {
+		return operator
+	}
 	for distance := 1; distance <= farthest; distance++ {
-		if at := index + distance; w.works[index].Kind == model.CopyInEvent && at < len(w.works) && w.works[at].Kind == model.KernelEvent {
-			return w.between(nil, &w.works[at])
+		if at := index + distance; copied.Kind == model.CopyInEvent && at < len(works) && works[at].Kind == model.KernelEvent {
+			return t.between(nil, &works[at])
 		}
-		if at := index - distance; w.works[index].Kind == model.CopyOutEvent && at >= 0 && w.works[at].Kind == model.KernelEvent {
-			return w.between(&w.works[at], nil)
+		if at := index - distance; copied.Kind == model.CopyOutEvent && at >= 0 && works[at].Kind == model.KernelEvent {
+			return t.between(&works[at], nil)
 		}
 	}
-	return w.root
+	return t.root
 }

@@ -48,7 +48,7 @@ func stored(revision *profile.Revision) (d *Diagnosis) {
 
 // bounds says what each kind of cause makes a step wait for.
 var bounds = map[string]string{
-	HostWork: "host", Synchronisation: "host", Allocation: "host", LaunchOverhead: "launches", StreamWait: "launches",
+	HostWork: "host", Synchronisation: "host", Allocation: "host", LaunchOverhead: "launches",
 	PageableCopy: "copies", SerialCopy: "copies", RepeatedUpload: "copies",
 	ExposedCommunication: "communication", Straggler: "communication",
 }
@@ -62,6 +62,11 @@ func (d *Diagnosis) conclude(step, kernels float64, words dialect) {
 	for _, c := range d.Causes {
 		lost[bounds[c.Kind]] += c.GainNS
 	}
+	// The trace does not show what queued work waits for, so that decides only where it is most of the step.
+	if lost[""] > step/2 {
+		lost["launches"] += lost[""]
+	}
+	delete(lost, "")
 	for _, p := range d.Places {
 		if p.Activity == copying {
 			copies += p.NS

@@ -106,7 +106,7 @@ func (w *worker) chargeGaps() {
 		case len(w.issued) > 0 && (g.after == nil || g.after.call != nil):
 			c.chargeGap(g)
 		case g.Length() >= long || g.after == nil:
-			w.add(charge{Interval: g.Interval, kind: HostWork, scope: w.between(g.before, g.after), opens: true, idle: true})
+			w.add(charge{Interval: g.Interval, kind: HostWork, scope: w.around(g), opens: true, idle: true})
 		default:
 			w.add(charge{Interval: g.Interval, kind: LaunchOverhead, scope: g.after.scope, opens: true, idle: true})
 		}
@@ -132,7 +132,7 @@ func (c *gapCharger) chargeGap(g *gap) {
 	}
 	launching := charge{kind: LaunchOverhead, scope: launcher, opens: true, idle: true}
 	if g.End-issued > latency {
-		defer c.add(charge{Interval: model.Interval{Start: issued, End: g.End}, kind: StreamWait, scope: c.placed(launcher, g), opens: true, idle: true})
+		defer c.add(charge{Interval: model.Interval{Start: issued, End: g.End}, kind: StreamWait, scope: launcher, opens: true, idle: true})
 	} else {
 		issued = g.End
 	}
@@ -232,7 +232,16 @@ func (c *gapCharger) chargeDelay(piece model.Interval, d *delay, g *gap) {
 // placed falls back on the work around a gap where no scope is open.
 func (c *gapCharger) placed(s *scope, g *gap) *scope {
 	if s.isRoot() {
-		return c.between(g.before, g.after)
+		return c.around(g)
 	}
 	return s
+}
+
+// around gives a gap at an end of the trace the name that it has between the other steps.
+func (w *worker) around(g *gap) *scope {
+	before, after := g.before, g.after
+	if after == nil && before != nil && len(w.steps) > 1 {
+		after = &w.works[slices.IndexFunc(w.works, func(e work) bool { return e.Step == before.Step })]
+	}
+	return w.between(before, after)
 }

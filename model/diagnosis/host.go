@@ -165,6 +165,9 @@ func (h *host) delayOf(call int32, copied *work) (d delay, delays bool) {
 	if d.scope.isRoot() && e.Lane != h.main && last != nil {
 		d.scope = last.scope
 	}
+	if d.scope.isRoot() {
+		d.scope = cmp.Or(h.byDeed(e), d.scope)
+	}
 	switch kind := h.kindOfCall(e); {
 	case kind == allocatingCall:
 		d.kind, d.deed = Allocation, h.deed(&model.TraceEvent{Name: e.Name, Parent: model.None})
@@ -174,10 +177,10 @@ func (h *host) delayOf(call int32, copied *work) (d delay, delays bool) {
 	case kind != waitingCall && !isPageable(copied) && (copied.Kind != model.CopyOutEvent || copied.Memory != model.PageableMemory):
 		return d, false
 	}
-	if d.copied != nil {
-		if d.scope = d.copied.scope; isPageable(d.copied) {
-			d.kind = PageableCopy
-		}
+	if isPageable(d.copied) {
+		d.kind, d.scope, d.deed = PageableCopy, d.copied.place, d.copied.direction()
+	} else if d.copied != nil && !d.copied.scope.isRoot() {
+		d.scope = d.copied.scope
 	}
 	d.closesStep = last == nil || next == len(h.issued) || h.issued[next].Step != last.Step
 	return d, true
@@ -246,7 +249,7 @@ func (h *host) examine(pause model.Interval, next *work) {
 
 // neverLaunches leaves out modules: one that does nothing, such as dropout in inference, is the framework's cost.
 func neverLaunches(s *scope) bool {
-	return s.launches == 0 && !s.passing && (s.kind == model.FunctionEvent || s.kind == model.RangeEvent)
+	return !s.encloses && !s.passing && (s.kind == model.FunctionEvent || s.kind == model.RangeEvent)
 }
 
 func (h *host) addOwnWork(moments []moment) {
@@ -263,7 +266,9 @@ func (h *host) addOwnWork(moments []moment) {
 			}
 		}
 	}
-	d.scope = spent.narrowest()
+	if d.scope = spent.narrowest(); d.scope.isRoot() && d.deed != "" {
+		d.scope = h.root.child(model.OperatorEvent, d.deed)
+	}
 	h.delays = append(h.delays, d)
 }
 

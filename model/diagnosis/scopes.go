@@ -22,6 +22,8 @@ type scope struct {
 	passing bool
 	// launches counts the work launched in and below it.
 	launches int
+	// encloses is set if work is launched while it is open, even work that counts under a module beside it.
+	encloses bool
 }
 
 type scopeKey struct {
@@ -51,14 +53,14 @@ func (s *scope) child(kind model.EventKind, name string) *scope {
 var (
 	// PyTorch writes "file(line): function", and JAX "file:line function".
 	pythonFunction = regexp.MustCompile(`^([^<].*?\.py)(?:\((\d+)\):|:(\d+)) ([^<].*)$`)
-	libraryFile    = regexp.MustCompile(`(?:site|dist)-packages/|/lib/python\d|torchinductor|` +
+	libraryFile    = regexp.MustCompile(`(?:site|dist)-packages/|/lib/python\d|torchinductor|(?:^|/)c[a-z2-7]{51}\.py$|` +
 		`^(?:torch\w*|triton|jax|jaxlib|flax|optax|tensorflow|keras|numpy|PIL|tqdm|` +
 		`asyncio|collections|concurrent|importlib|json|logging|multiprocessing|re)/|` +
 		`^(?:_\w+|abc|contextlib|copy|dataclasses|enum|functools|inspect|os|queue|random|runpy|selectors|socket|` +
 		`threading|typing|warnings|weakref)\.py$`)
 	// JAX leaves out the directory, so its own files are known by name.
 	jaxFile      = regexp.MustCompile(`^(?:api|array|core|dispatch|pjit|profiler|pxla|traceback_util|tree_util)\.py$`)
-	libraryRange = regexp.MustCompile(`^(?:## |Torch-Compiled|TorchDynamo|CompiledFunction|Pregraph|AOTDispatcher|` +
+	libraryRange = regexp.MustCompile(`^(?:## Call Compiled|Torch-Compiled|TorchDynamo|CompiledFunction|Pregraph|AOTDispatcher|` +
 		`nccl:|NCCL:|DistributedDataParallel\.)`)
 	container = regexp.MustCompile(`^(?:Sequential|ModuleList|(?:Distributed|FullySharded)?DataParallel|OptimizedModule)_\d+$`)
 )
@@ -139,7 +141,7 @@ func (s *scope) names() (names []string) {
 
 // pattern is the same for places that differ only in numbers, such as one line of each layer.
 func (s *scope) pattern() string {
-	if s.kind == betweenKind {
+	if s.kind == betweenKind || s.kind == model.OperatorEvent {
 		return s.name
 	}
 	return model.WithoutNumbers(strings.Join(s.names(), model.PathSeparator))
@@ -213,7 +215,7 @@ func (w weights) where() (path, source string) {
 		if held[pattern] >= most*sums[root] && (best == nil || depth > len(best[0].path())) {
 			best = alike[pattern]
 		}
-		if depth == 1 && held[pattern] >= fairShare*sums[root] {
+		if depth == 1 && held[pattern] >= fairShare*sums[root] && alike[pattern][0].kind != betweenKind {
 			parts = append(parts, joinAlike(alike[pattern]))
 		}
 	}

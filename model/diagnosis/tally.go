@@ -37,6 +37,15 @@ type account struct {
 type causeKey struct {
 	kind  string
 	scope *scope
+	// direction keeps uploads and downloads apart, whose remedies differ.
+	direction string
+}
+
+func (c *charge) key() causeKey {
+	if c.kind == PageableCopy || c.kind == SerialCopy {
+		return causeKey{c.kind, c.scope, c.deed}
+	}
+	return causeKey{kind: c.kind, scope: c.scope}
 }
 
 type placeKey struct {
@@ -139,7 +148,7 @@ func (t *tally) addWorker(w *worker, steps []int) {
 
 func (t *tally) addCharge(c *charge, slot int) {
 	ns := float64(c.Length())
-	a := accountOf(t.causes, &t.causeOrder, causeKey{c.kind, c.scope})
+	a := accountOf(t.causes, &t.causeOrder, c.key())
 	t.add(&a.ns, slot, ns)
 	t.add(&a.bytes, slot, float64(c.bytes))
 	if c.opens {

@@ -101,8 +101,8 @@ func (t *timed) uploads() (causes []model.Cause) {
 	where := t.where(func(s timers) float64 { return s.upload + s.uploadQueue })
 	rest := model.Cause{Kind: RepeatedUpload, Where: where, Advice: t.remedy(RepeatedUpload)}
 	subject, share := "Uploads", 1.0
-	if !slices.ContainsFunc(t.Runs, func(run *profile.Run) bool { return len(run.Steps) != 1 }) {
-		// One step cannot show that anything repeats.
+	if !slices.ContainsFunc(t.Runs, func(run *profile.Run) bool { return len(run.Steps) != 1 }) || bytes < largeCopy {
+		// One step cannot show that anything repeats, and a few bytes are mostly the step's own input.
 		rest.Kind = SerialCopy
 	}
 	if t.log != nil && s.upload > 0 {

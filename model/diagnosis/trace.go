@@ -36,6 +36,8 @@ type work struct {
 	site
 	// call is nil where the trace does not tell it.
 	call *model.TraceEvent
+	// place is where a copy is reported: its scope, or else its operator or the kernel beside it.
+	place *scope
 }
 
 func extent(e *model.TraceEvent) model.Interval { return model.Interval{Start: e.Start, End: e.End()} }
@@ -57,7 +59,7 @@ func newTracer(line *timeline.Timeline, root *scope) *tracer {
 		if at.scope = t.enter(at.scope, frame.Kind, frame.Name); frame.Kind == model.OperatorEvent {
 			at.operator = frame.Name
 		}
-		t.sites[i] = at
+		t.sites[i], at.scope.encloses = at, true
 	}
 	return t
 }
@@ -117,6 +119,11 @@ func (t *tracer) worksByProcess() [][]work {
 	}
 	for _, list := range works {
 		slices.SortStableFunc(list, func(a, b work) int { return cmp.Compare(a.Start, b.Start) })
+		for i := range list {
+			if list[i].isCopy() {
+				list[i].place = t.placeOfCopy(list, i)
+			}
+		}
 	}
 	return works
 }
@@ -178,6 +185,14 @@ func (t *tracer) between(before, after *work) *scope {
 		return t.root
 	}
 	return t.root.child(betweenKind, strings.Join(sides, ", "))
+}
+
+// byDeed is the place of something under an operator but in none of the user's scopes, or nil outside operators.
+func (t *tracer) byDeed(e *model.TraceEvent) *scope {
+	if e == nil || e.Parent == model.None || t.Events[e.Parent].Kind != model.OperatorEvent {
+		return nil
+	}
+	return t.root.child(model.OperatorEvent, t.deed(e))
 }
 
 // inputType gives the type of the first input of the operator that launched some work, if that was recorded.

@@ -30,7 +30,7 @@ var plainRemedies = map[string]string{
 	LaunchOverhead:   "Launch fewer, larger kernels, or capture them once and replay them with cudaGraphLaunch.",
 	replayedLaunches: "They are already replayed as a graph; fuse kernels, or give each replay more work.",
 	Allocation:       "Allocate once and reuse the buffers, or take them from a pool with cudaMallocAsync.",
-	StreamWait:       "Look for a wait on an event or on another device before this work, or another program on the device.",
+	StreamWait:       "Look for a wait on an event or another device, for another program on the device, or for work that the trace lacks.",
 	PageableCopy:     "Allocate the host's buffer with cudaMallocHost, and copy with cudaMemcpyAsync on a stream of its own.",
 	SerialCopy:       "Copy with cudaMemcpyAsync on a second stream, while kernels work on the previous data.",
 	RepeatedUpload:   "Upload data that does not change only once, and keep intermediate results on the device.",
@@ -43,7 +43,7 @@ const timeWithout = "time the program without it too"
 
 var (
 	plain   = dialect{check: timeWithout}
-	pyTorch = dialect{check: timeWithout + ", since with_stack slows Python most", remedies: map[string]string{
+	pyTorch = dialect{check: timeWithout, remedies: map[string]string{
 		HostWork: "Do it ahead while the device is busy (for input, in a DataLoader with num_workers and prefetch_factor), " +
 			"or make it shorter.",
 		Synchronisation: "Keep values on the device: put off .item(), .cpu(), printing and torch.cuda.synchronize(), " +

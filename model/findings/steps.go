@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -93,21 +94,34 @@ func drift(runs []steadyRun) []Finding {
 	return []Finding{finding}
 }
 
+// hasOutliers asks for more than a spike does, so that a little unevenness makes no finding.
+func (run *steadyRun) hasOutliers() bool {
+	times, overall := run.times, stats.Median(run.times)
+	for i, time := range times {
+		if time < 1.5*overall {
+			continue
+		}
+		// Judging by the neighbours keeps a slow start or a change of level from counting as outliers.
+		const near = 10
+		if usual := stats.Median(times[max(0, i-near):min(len(times), i+near+1)]); time > 1.5*usual && time > usual+6*run.jitter {
+			return true
+		}
+	}
+	return false
+}
+
+// outlierSteps counts the same slow steps as the analysis of signals does.
 func outlierSteps(revision *profile.Revision, runs []steadyRun) []Finding {
+	if !slices.ContainsFunc(runs, func(run steadyRun) bool { return run.hasOutliers() }) {
+		return nil
+	}
 	var excess, worst float64
 	var slow, steps int
 	for _, run := range runs {
-		times, overall := run.times, stats.Median(run.times)
-		steps += len(times)
-		for i, time := range times {
-			if time < 1.5*overall {
-				continue
-			}
-			// Judging by the neighbours keeps a slow start or a change of level from counting as outliers.
-			const near = 10
-			usual := stats.Median(times[max(0, i-near):min(len(times), i+near+1)])
-			if time > 1.5*usual && time > usual+6*run.jitter {
-				excess, slow, worst = excess+time-usual, slow+1, max(worst, time)
+		steps += len(run.times)
+		for i, above := range stats.Spikes(run.times) {
+			if above > 0 {
+				excess, slow, worst = excess+above, slow+1, max(worst, run.times[i])
 			}
 		}
 	}
@@ -120,7 +134,7 @@ func outlierSteps(revision *profile.Revision, runs []steadyRun) []Finding {
 	}
 	return []Finding{{
 		Kind: "outlier-steps", NS: excess / float64(steps), Bytes: model.Missing(),
-		Evidence: fmt.Sprintf("%d of %d steady steps took over one and a half times as long as those around them, up to %s.", slow, steps, model.Nanoseconds.Format(worst)),
+		Evidence: fmt.Sprintf("%d of %d steady steps took far longer than those around them, up to %s.", slow, steps, model.Nanoseconds.Format(worst)),
 		Advice:   advice,
 	}}
 }

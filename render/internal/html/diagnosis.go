@@ -6,7 +6,6 @@ import (
 
 	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/model/diagnosis"
-	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/render/internal/page"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
@@ -34,26 +33,17 @@ func causeItems(r *view.Report, d *diagnosis.Diagnosis, most int) []page.Item {
 		if i == 0 || most >= mostRows {
 			item.Detail = c.Text()
 		}
-		item.Link, item.LinkText, item.State = placeOfCause(r, d, i)
+		if len(d.Revision.StepRules) > 0 {
+			item = withPlace(item, r, d.Revision, i)
+		} else if item.Link, item.LinkText = "graphs", "Chart"; c.Kind == diagnosis.RepeatedUpload && r.Memory.Of(d.Revision) != nil {
+			item.Link, item.LinkText = "memory-transfers", "Buffers"
+		}
 		items = append(items, item)
 	}
 	if d.Caveat != "" {
 		items = append(items, page.Item{Tone: "warning", Lead: "Caution", Text: d.Caveat})
 	}
 	return items
-}
-
-// placeOfCause links to the view that shows a cause best.
-func placeOfCause(r *view.Report, d *diagnosis.Diagnosis, cause int) (card, text string, state page.When) {
-	switch kind := d.Causes[cause].Kind; {
-	case slices.ContainsFunc(d.Revision.Runs, func(run *profile.Run) bool { return run.Timeline != nil }):
-		return "activity", "Chart", nil
-	case len(d.Revision.StepRules) > 0:
-		return "", "", nil
-	case kind == diagnosis.RepeatedUpload && r.Memory.Of(d.Revision) != nil:
-		return "memory-transfers", "Buffers", nil
-	}
-	return "graphs", "Chart", nil
 }
 
 func causesSection(r *view.Report) *page.Section {

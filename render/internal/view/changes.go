@@ -36,6 +36,9 @@ func changeTable(rows []changeRow) *Table {
 		if status != "" {
 			cells[2] = Known(row.Delta())
 		}
+		if row.task == nil && status != "" {
+			cells[0], cells[1] = Known(row.Base), Known(row.New)
+		}
 		if task := row.task; task != nil {
 			if former = FormerName(task); task.Regrouping != nil {
 				note = regroupingNote(task)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
@@ -31,7 +32,17 @@ func (r *Report) BoundText(d *diagnosis.Diagnosis) string {
 
 // CauseTitle names a cause and its place.
 func CauseTitle(c *model.Cause) string {
-	title := diagnosis.Title(c.Kind) + " at " + c.Where
+	title := diagnosis.Title(c.Kind)
+	switch {
+	case c.Kind == diagnosis.Straggler:
+		title += ": " + c.Where
+	case strings.HasPrefix(c.Where, "after ") || strings.HasPrefix(c.Where, "before "):
+		title += " " + c.Where
+	case c.Where == model.StepGraph && c.Source == "":
+		title += " in the step"
+	default:
+		title += " in " + c.Where
+	}
 	if c.Source != "" {
 		title += " (" + c.Source + ")"
 	}
@@ -117,10 +128,17 @@ func (r *Report) AllScopeChanges() *Table {
 	return t
 }
 
-// culpritClause ends a comparison's headline.
+// culpritClause ends a comparison's headline. It keeps the inner end of a long path, which the explanation has whole.
 func culpritClause(c *compare.Comparison) string {
+	const longest = 60
 	if c.Culprit == nil {
 		return ""
 	}
-	return "; " + c.Culprit.Gist()
+	brief := *c.Culprit
+	for cut := ""; Width(brief.Where) > longest && strings.Contains(brief.Where[len(cut):], model.PathSeparator); {
+		_, inner, _ := strings.Cut(brief.Where[len(cut):], model.PathSeparator)
+		cut = "…" + model.PathSeparator
+		brief.Where = cut + inner
+	}
+	return "; " + brief.Gist()
 }

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pulsereport/pulsereport/model/store"
+)
+
+func training(t *testing.T, path string) string { return shared(t, "recorded/training-h200/"+path) }
+
+func TestPlantedFaultsAreDiagnosed(t *testing.T) {
+	variants := map[string]store.Revision{}
+	for _, name := range []string{"base", "loader", "pageable", "tiny", "tiny-graph", "sync", "prefetch"} {
+		variants[name] = summarise(t, "-in", training(t, "stacks/"+name+".json.gz")).Revisions[0]
+	}
+	for _, want := range []struct{ variant, against, bound, kind, where, words string }{
+		{"loader", "base", "host", "host-work", "load › load_batch › augment", "sleep"},
+		{"pageable", "base", "copies", "pageable-copy", "load › load_batch", "pin_memory"},
+		{"tiny", "tiny-graph", "launches", "launch-overhead", "forward", "CUDAGraph"},
+		{"sync", "base", "kernels", "synchronisation", "forward › Block_0, Block_1", "aten::item"},
+	} {
+		d := variants[want.variant].Diagnosis
+		first := d.Causes[0]
+		if d.Bound != want.bound || first.Kind != want.kind || first.Where != want.where {
+			t.Errorf("%s is bound by %s, and first has %+v", want.variant, d.Bound, first)
+		}
+		wantText(t, first.Text, want.words)
+		truth := variants[want.variant].PerStep["total_ns"] - variants[want.against].PerStep["total_ns"]
+		wantNear(t, want.variant+"'s gain", first.GainNS, float64(truth), 0.1)
+	}
+	if prefetch := variants["prefetch"]; prefetch.Diagnosis.Causes[0].GainNS > 0.05*prefetch.PerStep["total_ns"] {
+		t.Errorf("prefetch has %+v", prefetch.Diagnosis.Causes[0])
+	}
+}
+
+func TestEveryOutputNamesTheCulpritAndTheFirstCause(t *testing.T) {
+	base, upcast := fixture("training/stacks/base.json.gz"), fixture("training/stacks/upcast.json.gz")
+	o := mustBuild(t, "-in", base, "-in", upcast)
+	summary, book := o.summary(), openWorkbook(t, o)
+	c := summary.Comparisons[0]
+	wantText(t, c.Culprit.Text, "in Block_1 › Feed_1: new aten::copy_", "aten::gelu in float32 instead of bfloat16")
+	wantNear(t, "the culprit's change", c.Culprit.DeltaNS, 1.33e6, 0.05)
+	feed := c.Scopes[slices.IndexFunc(c.Scopes, func(s store.ScopeChange) bool { return s.Name == "Feed_1" })]
+	wantNear(t, "Feed_1's change", feed.DeltaNS, 1.33e6, 0.05)
+	wantNear(t, "its parts", feed.ByLaunchesNS+feed.ByTimeNS, float64(feed.DeltaNS), 1e-9)
+	for _, text := range []string{o.stdout, o.file("summary.md"), o.file("report.html")} {
+		wantText(t, text, "in Block_1 › Feed_1", "Bound by kernels", "Serial copy in load › load_batch (train.py:84)", "torch.cuda.Stream")
+	}
+	if strings.Contains(o.stdout+o.file("summary.md"), "step.") {
+		t.Errorf("a kernel is shown with its graph:\n%s", o.stdout)
+	}
+	wantText(t, sheetText(t, book, "Causes"), "upcast|Serial copy|load › load_batch|train.py:84|")
+	wantText(t, sheetText(t, book, "Scope changes"), "|module|Feed_1|")
+
+	stored := mustBuild(t, "-in", base, "-format", "json")
+	again := summarise(t, "-in", stored.path("summary.json"), "-in", upcast)
+	if got, want := asJSON(t, again.Revisions[0].Diagnosis), asJSON(t, summary.Revisions[0].Diagnosis); got != want {
+		t.Errorf("the diagnosis reads back as\n%.1000s", got)
+	}
+	if got := again.Comparisons[0].Culprit; got == nil || *got != *c.Culprit {
+		t.Errorf("against a stored summary, the culprit is %+v", got)
+	}
+}
+
+func TestCulpritsWithoutStacks(t *testing.T) {
+	summary := summarise(t, "-in", training(t, "base"), "-in", training(t, "same"), "-in", training(t, "upcast"))
+	flagged := func(c store.Comparison) (names []string) {
+		for _, s := range c.Scopes {
+			if s.Verdict == "regression" || s.Verdict == "improvement" {
+				names = append(names, s.Name)
+			}
+		}
+		return names
+	}
+	if same := summary.Comparisons[0]; same.Culprit != nil || flagged(same) != nil {
+		t.Errorf("the same code has the culprit %+v and the changes %v", same.Culprit, flagged(same))
+	}
+	upcast := summary.Comparisons[1]
+	wantText(t, upcast.Culprit.Text, "in aten::copy_", "aten::gelu_backward")
+	wantText(t, strings.Join(flagged(upcast), " "), "aten::copy_", "aten::gelu", "forward", "backward")
+}
+
+func TestOtherKernelsAreComparedByScope(t *testing.T) {
+	for _, sides := range [][2]string{
+		{"public/chrome-trace/bert-h100.json.gz", "public/chrome-trace/bert-mi300.json.gz"},
+		{"recorded/training-h200/stacks/base.json.gz", "recorded/training-h200/stacks/compiled.json.gz"},
+	} {
+		c := summarise(t, "-in", shared(t, sides[0]), "-in", shared(t, sides[1])).Comparisons[0]
+		if !slices.ContainsFunc(c.Scopes, func(s store.ScopeChange) bool { return s.Name == "aten::addmm" && s.Status == "matched" && s.Ratio > 0 }) {
+			t.Errorf("%s: aten::addmm is not compared", sides[1])
+		}
+		if c.Regroupings[0].Kind != "replacement" || c.Culprit != nil && strings.Contains(c.Culprit.Where, "Block") {
+			t.Errorf("%s has a %s, and the culprit %+v", sides[1], c.Regroupings[0].Kind, c.Culprit)
+		}
+	}
+}
+
+func TestAChangeIsSplitIntoLaunchesAndTheirTime(t *testing.T) {
+	o := mustBuild(t, "-in", fixture("traces/attention-unfused.json.gz"), "-in", fixture("traces/attention-fused.json.gz"), "-format", "json")
+	wantText(t, o.stdout, "aten::mm · nvjet_sm90_hsh_128x128_64x6_2x1_v_bz_NNT", "4 × 13.8 µs → 1 × 13.8 µs")
+	first := o.summary().Comparisons[0].Tasks[0]
+	wantNear(t, "the part of the launches", first.ByLaunchesNS, float64(first.DeltaNS), 0.01)
+}
+
+func TestTornadoVMHasOneFigureForItsUploads(t *testing.T) {
+	o := mustBuild(t, "-in", fixture("bytecodes/fused"), "-in", fixture("bytecodes/unfused"), "-format", "json,md")
+	summary := o.summary()
+	causes := summary.Revisions[1].Diagnosis.Causes
+	uploads := causes[slices.IndexFunc(causes, func(c store.Cause) bool { return c.Kind == "repeated-upload" })]
+	wantText(t, uploads.Text, "4.15 ms of copying", "of dispatch", "FIRST_EXECUTION")
+	var told []string
+	for _, f := range summary.Findings {
+		if f.Revision == "unfused" && f.Cause == uploads.Kind {
+			told = append(told, f.Kind)
+			wantText(t, f.Text, "4.15 ms", fmt.Sprintf("which makes %.2f ms", uploads.GainNS/1e6))
+		}
+	}
+	if count := strings.Count(o.file("summary.md"), "FIRST_EXECUTION"); len(told) != 1 || count != 1 {
+		t.Errorf("the findings %v tell of the uploads, and the summary does so %d times", told, count)
+	}
+	wantText(t, o.stdout, "qkv_proj → q_proj k_proj v_proj", "overstate host and launch costs")
+}
+
+func TestAFusionSaysWhichTasksBecameWhich(t *testing.T) {
+	o := mustBuild(t, "-in", fixture("unfused"), "-in", fixture("fused"), "-format", "json")
+	wantText(t, o.stdout, "q_proj k_proj v_proj → qkv_proj", "ffn_gate ffn_up silu → ffn_gate_up_silu")
+	if d := o.summary().Revisions[0].Diagnosis; d.Bound != "copies" || d.Causes[0].Kind != "repeated-upload" {
+		t.Errorf("unfused is bound by %s, and first has %+v", d.Bound, d.Causes[0])
+	}
+}
+
+func TestSlowStepsHaveOneCount(t *testing.T) {
+	var log strings.Builder
+	for step := range 101 {
+		total := 1_000_000 + step%7*1000 + map[int]int{5: 300_000, 15: 3_000_000}[step%20]
+		log.WriteString(execution("g", total, nil))
+	}
+	summary := summarise(t, "-in", writeText(t, "", "profile.json", log.String()))
+	at := slices.IndexFunc(summary.Findings, func(f store.Finding) bool { return f.Kind == "outlier-steps" })
+	wantText(t, summary.Findings[at].Text, "10 of 100 steady steps")
+}
