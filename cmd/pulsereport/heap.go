@@ -20,7 +20,7 @@ func init() { keepHeapTight() }
 
 // keepHeapTight collects sooner once the heap is large, where Go would let it double. GOGC overrides it.
 func keepHeapTight() {
-	const tightPercent = 25
+	const tightPercent = 20
 	switch {
 	case os.Getenv("GOGC") != "":
 	case liveHeap() >= largeHeap:

@@ -96,6 +96,9 @@ func Revisions(revisions []*profile.Revision, baseline *profile.Revision, option
 	if err := c.checkThresholds(revisions); err != nil {
 		return nil, nil, err
 	}
+	if len(revisions) >= 3 {
+		c.kernelRuns = map[*profile.Summary][]float64{}
+	}
 	var comparisons []*Comparison
 	for _, revision := range revisions {
 		if revision != baseline {
@@ -117,6 +120,8 @@ type comparer struct {
 	Options
 	test         stats.RankTest
 	permutations stats.MaxT
+	// kernelRuns lets the comparisons of a history share their run values, since each revision is in several.
+	kernelRuns map[*profile.Summary][]float64
 	// renamed says which of the renames have paired something.
 	renamed []bool
 }

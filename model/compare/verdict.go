@@ -83,15 +83,23 @@ func (c *Change) size() float64 { return math.Abs(model.Add(c.Delta(), 0)) }
 
 // change estimates a measure's change without testing. A summary is nil on a side that lacks the task.
 func (c *comparer) change(base, changed *profile.Summary, measure model.Measure) Change {
+	kernel := profile.Kernel.Info().Name
 	side := func(summary *profile.Summary) profile.Series {
 		if summary == nil {
 			return profile.Series{Steady: model.Missing()}
 		}
-		return summary.Series(measure.Name)
+		if known, seen := c.kernelRuns[summary]; seen && measure.Name == kernel {
+			return profile.Series{Steady: summary.Steady[profile.Kernel], RunValues: known}
+		}
+		series := summary.Series(measure.Name)
+		if c.kernelRuns != nil && measure.Name == kernel {
+			c.kernelRuns[summary] = series.RunValues
+		}
+		return series
 	}
 	result := c.changeOf(side(base), side(changed), measure.Better)
 	result.oneSided = base == nil || changed == nil
-	if measure.Name == profile.Kernel.Info().Name {
+	if measure.Name == kernel {
 		result.launches = []float64{launchesOf(base), launchesOf(changed)}
 	}
 	return result

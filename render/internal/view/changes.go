@@ -113,12 +113,15 @@ func (r *Report) AllChanges() *Table {
 func (r *Report) changesOfAll(rowsOf func(*compare.Comparison) []changeRow) *Table {
 	var rows []changeRow
 	var sides [][]any
+	omitted := 0
 	for _, c := range slices.Backward(r.Comparisons) {
-		rows = append(rows, rowsOf(c)...)
+		if rows = append(rows, rowsOf(c)...); r.SheetRows > 0 && len(rows) > r.SheetRows {
+			rows, omitted = rows[:r.SheetRows], omitted+len(rows)-r.SheetRows
+		}
 		sides = append(sides, slices.Repeat([][]any{{c.Base.Label, c.New.Label}}, len(rows)-len(sides))...)
 	}
 	t := changeTable(rows).Without("Label", "95% interval", "To settle it", "Name in the base")
-	t.Columns = slices.Insert(t.Columns, 0, Name("Base revision"), Name("New revision"))
+	t.Columns, t.Omitted = slices.Insert(t.Columns, 0, Name("Base revision"), Name("New revision")), omitted
 	for i := range t.Rows {
 		t.Rows[i] = slices.Concat(sides[i], t.Rows[i])
 	}

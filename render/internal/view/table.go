@@ -74,7 +74,8 @@ func (t *Table) Add(cells ...any) {
 func (t *Table) Limit(rows int) *Table {
 	if len(t.Rows) > rows {
 		t.Omitted += len(t.Rows) - rows
-		t.Rows, t.Phases = t.Rows[:rows], t.Phases[:min(rows, len(t.Phases))]
+		// A copy lets the rest be freed.
+		t.Rows, t.Phases = slices.Clone(t.Rows[:rows]), t.Phases[:min(rows, len(t.Phases))]
 	}
 	return t
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func comparisonSheet(r *view.Report) *sheet {
-	notes := []string{"Times are those of one steady step; a task's is its kernel time. Ratio and Change are the median over all pairs of runs."}
+	notes := []string{"Times are those of one steady step; a task's is its kernel time. Base and New are medians of the runs; the interval comes from all pairs of runs."}
 	if len(r.Comparisons) == 0 {
 		notes = []string{"There is one revision, so nothing to compare. Give -in a second time."}
 	}

@@ -46,10 +46,16 @@ func sheets(r *view.Report) []*sheet {
 	if r.OnlyBenchmarks() {
 		return sheetsOfBenchmarksAlone(r)
 	}
+	// Each long sheet sheds the rows that do not fit before the next is made.
+	cut := func(s *sheet) *sheet {
+		s.table.Limit(r.SheetRows)
+		return s
+	}
 	return slices.Concat(
 		[]*sheet{summarySheet(r), comparisonSheet(r), findingsSheet(r)},
 		diagnosisSheets(r), optionalSheets(r), traceSheets(r), counterSheets(r), variantSheets(r), benchmarkSheets(r),
-		[]*sheet{familiesSheet(r), graphsSheet(r), tasksSheet(r), stepsSheet(r), compilationSheet(r), executionsSheet(r), statisticsSheet(r)},
+		[]*sheet{cut(familiesSheet(r)), cut(graphsSheet(r)), cut(tasksSheet(r))},
+		[]*sheet{stepsSheet(r), compilationSheet(r), executionsSheet(r), statisticsSheet(r)},
 		memorySheets(r),
 		verticalSheets(r),
 		[]*sheet{{name: "Inputs", table: r.Inputs()}, warningsSheet(r)},
