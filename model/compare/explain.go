@@ -47,7 +47,9 @@ func (c *Change) Advice() string {
 }
 
 // Explanation says whether the change is real and what it comes from.
-func (c *Comparison) Explanation() string {
+func (c *Comparison) Explanation() string { return c.explainBenchmarks(c.explainProfiles()) }
+
+func (c *Comparison) explainProfiles() string {
 	text := strings.TrimSpace(c.conclusion() + " " + c.cause())
 	if c.Culprit == nil {
 		return text

@@ -117,7 +117,9 @@ func (v *pairViews) benchmarkDots(c *compare.Comparison, most int) page.Content 
 	}
 	base, changed := v.colours(c)
 	content := page.Draw(page.Dots(model.Ratio, [2]string{c.Base.Label, c.New.Label}, [2]string{base, changed}, rows))
-	content.Note = largestOnly(most, len(drawn))
+	if content.Note = largestOnly(most, len(drawn)); c.Benchmarks.TrustedRepeats {
+		content.Lead = "With -trust-repeats, each repeat is drawn as a run."
+	}
 	return content
 }
 

@@ -42,7 +42,9 @@ func sweepsCard(r *view.Report) *page.Card {
 			}
 			option := page.Option{Value: strconv.Itoa(len(picker.Options)), Label: label}
 			picker.Options = append(picker.Options, option)
-			card.ShowWhen(page.When{picker.Key: option.Value}, sweepCharts(r, sweep, curves))
+			content := sweepCharts(r, sweep, curves)
+			content.Lead = label
+			card.ShowWhen(page.When{picker.Key: option.Value}, content)
 		}
 		if points > mostSweepPoints {
 			break

@@ -16,6 +16,9 @@ const (
 )
 
 func verticalSection(r *view.Report) *page.Section {
+	if r.OnlyBenchmarks() && !r.HasSignals() {
+		return nil
+	}
 	section := &page.Section{ID: "layers", Title: "System signals"}
 	timeline, untimed := timelineCard(r), untimedCard(r)
 	if timeline == nil && untimed == nil {

@@ -193,7 +193,7 @@ func BenchmarkChanges(changes []*compare.BenchmarkChange, choice Choice) *Table 
 				former = b.Base.Label()
 			}
 			if m.Verdict == compare.Inconclusive {
-				advice = m.Advice()
+				advice = strings.NewReplacer(" would settle it", "", " for more runs to settle", "").Replace(m.Advice())
 			}
 			thresholds[b.Threshold] = true
 			t.Add(b.Label(), m.Measure.Name, string(m.Measure.Unit), m.Base, m.New, change, betterText(m.Measure.Better),
