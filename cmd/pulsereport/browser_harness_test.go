@@ -135,10 +135,11 @@ func (b *tab) wantAllDrawn() (charts int) {
 		if text := b.text(id); strings.Contains(text, "NaN") || strings.Contains(text, "undefined") || strings.Contains(text, "Infinity") {
 			b.t.Errorf("card %s shows %s", id, text)
 		}
-		if b.eval("document.querySelector('#%s :is(.chart, table, .empty, li)') !== null", id) != "true" {
+		if b.eval("document.querySelector('#%s :is(.chart, .stacks, table, .empty, li)') !== null", id) != "true" {
 			b.t.Errorf("card %s is blank", id)
 		}
 		marks := b.eval("[...document.querySelectorAll('#%s .chart')].map((c) => echarts.getInstanceByDom(c).getZr().storage.getDisplayList(true).length > 3).join(' ')", id)
+		marks += " " + b.eval("[...document.querySelectorAll('#%s .stacks')].map((c) => c.querySelectorAll('g > *').length > 2).join(' ')", id)
 		if strings.Contains(marks, "false") {
 			b.t.Errorf("a chart of card %s has no marks", id)
 		}

@@ -68,9 +68,11 @@ func TestPageKeepsNamesAsText(t *testing.T) {
 	b.wantAllDrawn()
 	wantText(t, b.text("graphs"), hostileNames...)
 	// Tooltips are HTML.
-	b.eval("[...document.querySelectorAll('#graphs .chart')].forEach((c) => [...Array(16).keys()].forEach((row) => echarts.getInstanceByDom(c).dispatchAction({type: 'showTip', seriesIndex: 0, dataIndex: row %% 4})))")
+	b.eval("document.querySelectorAll('#graphs .stacks g').forEach((row) => row.dispatchEvent(new PointerEvent('pointermove')))")
+	b.text("kernels")
+	b.eval("[...document.querySelectorAll('#kernels .chart')].forEach((c) => [...Array(16).keys()].forEach((row) => echarts.getInstanceByDom(c).dispatchAction({type: 'showTip', seriesIndex: 0, dataIndex: row %% 4})))")
 	b.settle()
-	wantText(t, b.eval("document.querySelector('.tip').textContent"), "<")
+	wantText(t, b.eval("[...document.querySelectorAll('.tip')].map((tip) => tip.textContent)"), "<")
 	if injected := b.eval("document.querySelectorAll('img, h1 b, td b, .tip strong *').length"); injected != "0" {
 		t.Errorf("%s elements came from names", injected)
 	}

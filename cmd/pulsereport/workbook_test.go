@@ -80,3 +80,44 @@ func TestWorkbookOpensInLibreOffice(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkbookOpensOnTheAnswer(t *testing.T) {
+	o := tryBuild(t, "-format", "xlsx", "-budget", "kernel_ns=1s", "-budget", "total_ns=+10%", "-in", fixture("fused"), "-in", fixture("unfused"))
+	book := openWorkbook(t, o.wantStatus(statusFailed))
+	first := book.GetSheetName(book.GetActiveSheetIndex())
+	text := sheetText(t, book, first)
+	rest := text
+	for _, part := range []string{
+		"unfused: 9.57 → 19.4 ms a step", "\nRegression, against fused", "\nfailed|total_ns=+10%", "over by", "\npassed|kernel_ns=1s",
+		"What to fix first", "Commit|Date|Device|Runs", "\nBase|fused|", "\nNew|unfused|", "NVIDIA H200 (OPENCL)|10|19.4 ms",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
+		}
+	}
+	if layout, err := book.GetPageLayout(first); err != nil || *layout.FitToHeight != 1 || *layout.FitToWidth != 1 {
+		t.Errorf("the first sheet is not one page: %v", err)
+	}
+	colours, _ := book.GetConditionalFormats("Comparison")
+	for area, rules := range colours {
+		for _, rule := range rules {
+			if rule.Type != "formula" || !strings.HasSuffix(rule.Criteria, `"`) {
+				t.Errorf("%s is coloured by %s %s, and not by its verdict", area, rule.Type, rule.Criteria)
+			}
+		}
+	}
+}
+
+func TestWorkbookKeepsNamesThatLookLikeEscapes(t *testing.T) {
+	names := []string{"a_x000D_b", "_x005F_", "c_x000D_x000A_", "<&> é_x"}
+	var kernels []kernel
+	for _, name := range names {
+		kernels = append(kernels, kernel{name, 100})
+	}
+	o := mustBuild(t, "-format", "xlsx", "-in", writeText(t, "", "a.json", execution("g", 900, kernels)))
+	tasks := sheetText(t, openWorkbook(t, o), "Tasks")
+	for _, name := range names {
+		wantText(t, tasks, "|g|"+name+"|")
+	}
+}

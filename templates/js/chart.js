@@ -66,6 +66,22 @@ export function styleAxis(axis, unit) {
 }
 
 /**
+ * @param {LegendEntry[]} entries
+ * @returns {HTMLElement}
+ */
+export function legendOf(entries) {
+  const keys = entries.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), name)));
+  return element("div", { class: "legend" }, ...keys);
+}
+
+/** Starting the library takes longer than all the rest of the first screen, which does without it. */
+function loadECharts() {
+  const source = document.getElementById("echarts-source");
+  // The page's policy knows this text by its hash.
+  source?.replaceWith(element("script", {}, source.textContent ?? ""));
+}
+
+/**
  * @param {Chart} chart
  * @param {string} title of the card, for screen readers
  * @param {ChartContext} context
@@ -76,14 +92,12 @@ export function mountChart(chart, title, context) {
   if (widget) return widget(chart, context);
   const kind = chartKinds.get(chart.kind);
   if (!kind) throw new Error(`no chart of kind ${chart.kind}`);
+  loadECharts();
   const host = element("div", { class: "chart", role: "img", "aria-label": `Chart: ${title}` });
   context.figure.append(host);
   const drawing = kind(structuredClone(chart), context);
   if (chart.caption) host.before(element("figcaption", {}, chart.caption));
-  if (drawing.legend?.length) {
-    const entries = drawing.legend.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), name)));
-    host.before(element("div", { class: "legend" }, ...entries));
-  }
+  if (drawing.legend?.length) host.before(legendOf(drawing.legend));
   const height = drawing.height ?? chart.height ?? 300;
   host.style.height = `${height}px`;
   const option = { animation: false, textStyle: { fontFamily: getComputedStyle(document.body).fontFamily }, ...drawing.option };

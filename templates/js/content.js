@@ -1,7 +1,7 @@
 // Draws what a card or a part of the detail panel holds.
 import { mountChart } from "./chart.js";
-import { element } from "./dom.js";
-import { buildTable } from "./table.js";
+import { element, wholeFigures } from "./dom.js";
+import { buildTable, fitTable } from "./table.js";
 
 /**
  * @param {Content} content
@@ -12,13 +12,13 @@ import { buildTable } from "./table.js";
  * @returns {any[]} the charts, which the caller disposes of
  */
 export function drawContent(content, into, name, title, context) {
-  if (content.lead) into.append(element("p", { class: "lead" }, content.lead));
+  if (content.lead) into.append(element("p", { class: "lead" }, ...wholeFigures(content.lead)));
   if (content.empty) into.append(element("p", { class: "empty" }, content.empty));
   const charts = content.charts ?? [];
   const figures = charts.map(() => element("figure"));
   if (charts.length) into.append(element("div", { class: "charts" }, ...figures));
   const instances = charts.map((chart, at) => mountChart(chart, title, { ...context, figure: figures[at], width: figures[at].clientWidth }));
-  if (content.table) into.append(buildTable(content.table, name, context.memory));
-  if (content.note?.trim()) into.append(element("p", { class: "note" }, content.note));
+  if (content.table) fitTable(into.appendChild(buildTable(content.table, name, context.memory)));
+  if (content.note?.trim()) into.append(element("p", { class: "note" }, ...wholeFigures(content.note)));
   return instances;
 }

@@ -78,3 +78,13 @@ export function tooltip(title, rows) {
 export function isPrinting() {
   return document.body.classList.contains("printing");
 }
+
+const FIGURE = /((?<![\w.#@])[+−-]?\d[\d,]*(?:\.\d+)?(?:%| (?:[nµm]?s|[kMGT]?B(?:\/s)?|[mµk]?[JW])(?!\w)))/;
+
+/**
+ * @param {string} text
+ * @returns {(Node | string)[]} the same, with no line break inside a number or before its unit
+ */
+export function wholeFigures(text) {
+  return text.split(FIGURE).map((piece, at) => (at % 2 ? element("span", { class: "figure" }, piece) : piece));
+}

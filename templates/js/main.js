@@ -2,6 +2,7 @@
 import { connectAddress } from "./address.js";
 import { Card } from "./card.js";
 import { forgetColours } from "./colours.js";
+import { wholeFigures } from "./dom.js";
 import { connectPanel } from "./panel.js";
 import { connectSearch } from "./search.js";
 import { onStateChange, setState, state } from "./state.js";
@@ -17,6 +18,12 @@ function connectControls() {
     select.value = state[key];
     select.addEventListener("change", () => setState(key, select.value));
     onStateChange(() => (select.value = state[key]));
+  }
+}
+
+function keepFiguresWhole() {
+  for (const holder of document.querySelectorAll("h1, .intro, .note, .alerts span, .items span, .items small")) {
+    for (const node of [...holder.childNodes]) if (node instanceof Text) node.replaceWith(...wholeFigures(node.data));
   }
 }
 
@@ -49,13 +56,14 @@ function revealPlace(cards, place) {
   for (const chapter of chapters) chapter.hidden = chapter !== shown;
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.getAttribute("href") === `#${shown.id}` ? "page" : null;
   document.querySelector(".card.target")?.classList.remove("target");
-  if (!target || target === shown || !shown.contains(target)) return scrollTo(0, 0);
-  target.closest(".card")?.classList.add("target");
-  target.scrollIntoView();
+  const inside = target !== shown && shown.contains(target) ? target : null;
+  inside?.closest(".card")?.classList.add("target");
+  const scroll = () => (inside ? inside.scrollIntoView() : scrollTo(0, 0));
+  scroll();
   for (const card of cards) {
-    if (Math.abs(card.root.getBoundingClientRect().top) < 2 * innerHeight) card.draw();
+    if (Math.abs(card.root.getBoundingClientRect().top) < innerHeight) card.draw();
   }
-  target.scrollIntoView();
+  scroll();
 }
 
 /**
@@ -80,6 +88,7 @@ function drawAllForPrint(cards) {
 export function start() {
   const cards = [...document.querySelectorAll("article")].filter((root) => root.querySelector(".body")).map((root) => new Card(root));
   connectControls();
+  keepFiguresWhole();
   onStateChange((key) => {
     if (key === "open" || key === "find") return;
     if (key === "theme") {

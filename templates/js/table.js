@@ -1,7 +1,7 @@
 // Tables that sort, filter, page and export.
 import { revisionColour } from "./colours.js";
 import { exportCsv } from "./csv.js";
-import { button, element, isPrinting, menu, phaseToggle, swatch } from "./dom.js";
+import { button, element, isPrinting, menu, phaseToggle, swatch, wholeFigures } from "./dom.js";
 import { compareNames, formatValue } from "./format.js";
 import { qualifiedTask, rowMatcher } from "./match.js";
 import { dataOf, hiddenPhases } from "./state.js";
@@ -9,6 +9,8 @@ import { openSubject, subjectsNamed } from "./subjects.js";
 
 const PAGE_ROWS = 20;
 const LONG_TEXT = 48;
+/** Below this width in pixels, a table that does not fit is set as records. */
+const NARROW_TABLE = 620;
 
 /** @type {Record<string, string>} */
 const BADGE_TONES = { regression: "bad", failed: "bad", improvement: "good", passed: "good", inconclusive: "warning" };
@@ -111,8 +113,9 @@ function tableCell(table, row, at) {
     return element("td", {}, element("span", { class: `badge ${Object.hasOwn(BADGE_TONES, text) ? BADGE_TONES[text] : ""}` }, text));
   }
   const colour = column.style === "revision" && revisionColour(text);
+  const name = column.style ? text : nameInCell(table, row, at);
   const long = text.length > LONG_TEXT || text.includes("\n");
-  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", column.style ? text : nameInCell(table, row, at));
+  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", ...(typeof name === "string" ? wholeFigures(name) : [name]));
 }
 
 /**
@@ -186,7 +189,11 @@ export function buildTable(table, name, memory) {
     choice.page = Math.max(Math.min(Math.trunc(page) || 0, pages - 1), 0);
     const first = choice.page * size;
     const visible = rows.slice(first, first + size);
-    body.replaceChildren(...visible.map((row) => element("tr", {}, ...shown.map((at) => tableCell(table, row, at)))));
+    body.replaceChildren(...visible.map((row) => element("tr", {}, ...shown.map((at) => {
+      const cell = tableCell(table, row, at);
+      cell.dataset.title = table.columns[at].title;
+      return cell;
+    }))));
     headers.forEach((header, index) => {
       header.ariaSort = table.columns[shown[index]].title !== choice.sort ? null : choice.descending ? "descending" : "ascending";
     });
@@ -207,4 +214,13 @@ export function buildTable(table, name, memory) {
   }
   turnTo(choice.page);
   return root;
+}
+
+/**
+ * On a narrow screen, a table that scrolled sideways would end in the middle of a number.
+ * @param {HTMLElement} root from buildTable, once it is on the page
+ */
+export function fitTable(root) {
+  const frame = /** @type {HTMLElement} */ (root.querySelector(".scroll"));
+  if (frame.clientWidth < NARROW_TABLE && frame.scrollWidth > frame.clientWidth && !isPrinting()) frame.className = "records";
 }

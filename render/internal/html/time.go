@@ -18,6 +18,10 @@ func timeSection(r *view.Report) *page.Section {
 	if !r.HasProfile() {
 		return nil
 	}
+	// A trace has one graph, and its flame graphs and busy time say what these views would.
+	if r.HasTimelines() && !r.FromTornado() && slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool { return len(revision.Scopes) > 0 }) {
+		return nil
+	}
 	return &page.Section{ID: "time", Title: "Graphs and phases", Cards: []*page.Card{graphsCard(r), sunburstCard(r), coldStartCard(r), coverageCard(r)}}
 }
 

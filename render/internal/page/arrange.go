@@ -23,7 +23,7 @@ func (c *Card) shows() bool {
 	return len(c.Items) > 0 || slices.ContainsFunc(c.Variants, func(v Variant) bool { return v.shows() })
 }
 
-// arrange leaves out what has nothing to show, lists the reasons at the end, and completes the links.
+// arrange leaves out what has nothing to show, lists the reasons at the end, and completes the links or drops those that lead nowhere.
 func (d *Document) arrange() {
 	absent := &Card{ID: "absent", Title: "Views with nothing to show", Wide: true}
 	cards := map[string]*Card{}
@@ -41,15 +41,24 @@ func (d *Document) arrange() {
 		sections[len(sections)-1].Cards = append(sections[len(sections)-1].Cards, absent)
 	}
 	for _, chapter := range d.Chapters {
+		cards[chapter.ID] = new(Card)
 		for _, section := range chapter.Sections {
+			cards[section.ID] = new(Card)
 			for _, card := range section.Cards {
 				cards[card.ID] = card
 			}
 		}
 	}
 	for _, card := range cards {
+		if cards[card.Link] == nil {
+			card.Link = ""
+		}
 		for i := range card.Items {
-			card.Items[i].selectRevision(cards[card.Items[i].Link])
+			if item := &card.Items[i]; cards[item.Link] == nil {
+				item.Link = ""
+			} else {
+				item.selectRevision(cards[item.Link])
+			}
 		}
 	}
 }
@@ -78,7 +87,7 @@ func fillRows(cards []*Card) {
 
 // selectRevision makes the item's link show its revision: by the target's menus, or else by its table's filter.
 func (i *Item) selectRevision(target *Card) {
-	if i.Revision == "" || target == nil {
+	if i.Revision == "" {
 		return
 	}
 	state := When{}

@@ -35,8 +35,6 @@ func Measured(series []Series) bool {
 
 type rowsData struct {
 	Rows []Row `json:"rows"`
-	// Totals are written at the end of stacked bars.
-	Totals []any `json:"totals,omitempty"`
 }
 
 func horizontalAxes() []charts.GlobalOpts {
@@ -48,19 +46,34 @@ func horizontalAxes() []charts.GlobalOpts {
 
 // Bars draws the series side by side in each row.
 func Bars(unit model.Unit, rows []Row, series []Series) *Chart {
-	return &Chart{Kind: "rows", Option: barOptions(series, ""), Unit: unit, Data: rowsData{Rows: rows}}
+	return &Chart{Kind: "rows", Option: barOptions(series), Unit: unit, Data: rowsData{Rows: rows}}
 }
 
 // Stacks draws the series end to end in each row, and writes the row's total after them.
 func Stacks(unit model.Unit, rows []Row, series []Series, totals []float64) *Chart {
-	data := rowsData{Rows: rows}
-	for _, total := range totals {
-		data.Totals = append(data.Totals, Value(total))
+	type part struct {
+		Name   string   `json:"name"`
+		Colour string   `json:"colour"`
+		Phase  string   `json:"phase,omitempty"`
+		Values []any    `json:"values"`
+		Notes  []string `json:"notes,omitempty"`
 	}
-	return &Chart{Kind: "rows", Option: barOptions(series, "row"), Unit: unit, Data: data}
+	parts := make([]part, len(series))
+	for i, s := range series {
+		parts[i] = part{s.Name, s.Colour, s.Phase, values(s.Values), s.Notes}
+	}
+	return &Chart{Kind: "stacks", Unit: unit, Data: map[string]any{"rows": rows, "parts": parts, "totals": values(totals)}}
 }
 
-func barOptions(series []Series, stack string) map[string]any {
+func values(numbers []float64) []any {
+	prepared := make([]any, len(numbers))
+	for i, number := range numbers {
+		prepared[i] = Value(number)
+	}
+	return prepared
+}
+
+func barOptions(series []Series) map[string]any {
 	chart := charts.NewBar()
 	chart.SetGlobalOptions(horizontalAxes()...)
 	for _, s := range series {
@@ -71,8 +84,7 @@ func barOptions(series []Series, stack string) map[string]any {
 				data[i].Name = s.Notes[i]
 			}
 		}
-		chart.AddSeries(s.Name, data, charts.WithSeriesId(s.Phase),
-			charts.WithItemStyleOpts(opts.ItemStyle{Color: s.Colour}), charts.WithBarChartOpts(opts.BarChart{Stack: stack}))
+		chart.AddSeries(s.Name, data, charts.WithSeriesId(s.Phase), charts.WithItemStyleOpts(opts.ItemStyle{Color: s.Colour}))
 	}
 	return Options(chart)
 }

@@ -52,7 +52,7 @@ func (d *Document) Write(w io.Writer) error {
 		"SubjectDetails": details,
 		"Policy":         fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'", hash(templates.ECharts()), hash(script)),
 		"Style":          template.CSS(templates.Style()),
-		"Scripts":        template.HTML("<script>" + templates.ECharts() + "</script>\n" + `<script type="module">` + script + "</script>"),
+		"Scripts":        template.HTML(`<script type="text/plain" id="echarts-source">` + templates.ECharts() + "</script>\n" + `<script type="module">` + script + "</script>"),
 	})
 }
 

@@ -65,11 +65,13 @@ chartKinds.set("dots", ({ option, unit, data }, context) => {
     series.itemStyle.opacity = 0.8;
   });
   const names = option.yAxis[0];
-  const left = labelRows(names, rows, context.width);
-  const right = Math.max(...rows.map((row) => textWidth(row.text))) + 16;
+  const narrow = context.width < 500;
+  if (narrow) for (const row of rows) row.text = row.text.replace(", ", "\n");
+  const left = labelRows(names, rows, context.width * (narrow ? 0.7 : 1));
+  const right = Math.max(...rows.flatMap((row) => row.text.split("\n").map(textWidth))) + 16;
   names.splitLine.show = true;
   const verdicts = { ...styleAxis({ type: "category", inverse: true, position: "right", data: names.data }), axisLine: { show: false } };
-  verdicts.axisLabel = { interval: 0, color: "var(--muted)", fontSize: CHART_FONT_SIZE, formatter: (/** @type {string} */ row) => rows[Number(row)].text };
+  verdicts.axisLabel = { interval: 0, color: "var(--muted)", fontSize: CHART_FONT_SIZE, lineHeight: 14, formatter: (/** @type {string} */ row) => rows[Number(row)].text };
   option.yAxis.push(verdicts);
   names.axisLine.onZero = false;
   const positions = [...sides.flatMap((series) => series.data.map((/** @type {number[]} */ [at]) => at)), ...rows.flatMap((row) => row.bands.flat())];

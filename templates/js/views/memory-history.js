@@ -1,7 +1,8 @@
 // One buffer's history, below the timeline: chosen by a click on its row, or by search.
-import { element } from "../dom.js";
+import { button, element } from "../dom.js";
 import { formatValue } from "../format.js";
-import { buildTable } from "../table.js";
+import { openSubject } from "../subjects.js";
+import { buildTable, fitTable } from "../table.js";
 import { isCopy } from "./memory-layout.js";
 
 /** @type {Column[]} */
@@ -20,7 +21,7 @@ function findBuffers({ names, buffers }, search) {
   const wanted = search.trim().toLowerCase();
   const words = wanted.split(/\s+/).filter(Boolean).map((word) => word.replace(/^0x/, ""));
   const found = buffers.flatMap(({ name, graph, device, size }, index) => {
-    const text = `${name} ${names[graph]} ${names[device]} ${size ?? ""}`.toLowerCase();
+    const text = `${name} ${names[graph]} ${names[device]} ${size ?? ""} ${size === null ? "" : formatValue(size, "bytes")}`.toLowerCase();
     return words.length && words.every((word) => text.includes(word)) ? [index] : [];
   });
   return found.sort((a, b) => Number(buffers[b].name.toLowerCase() === wanted) - Number(buffers[a].name.toLowerCase() === wanted));
@@ -39,7 +40,7 @@ function describeBuffer({ names, buffers }, events, index) {
     return [event.line, event.stretch.steps, event.stretch.times, names[event.pass.graph], event.task, event.kind, effect, isCopy(event) ? event.moved : ""];
   });
   const title = `${name} · ${size === null ? "size " : ""}${formatValue(size, "bytes")} · ${names[device]}`;
-  return [element("h4", {}, title), buildTable({ columns: HISTORY_COLUMNS, rows, compact: rows.length <= SHORT_HISTORY }, "buffer-history", {})];
+  return [element("h4", {}, title, " ", button("Details", () => openSubject(name, "buffer"))), buildTable({ columns: HISTORY_COLUMNS, rows, compact: rows.length <= SHORT_HISTORY }, "buffer-history", {})];
 }
 
 /**
@@ -56,6 +57,7 @@ export function historyPanel(data, events, choice, onSelect) {
   const show = (/** @type {string} */ words) => {
     status.textContent = words;
     body.replaceChildren(...(data.buffers[choice.selected] ? describeBuffer(data, events, choice.selected) : []));
+    if (body.isConnected && body.lastElementChild) fitTable(/** @type {HTMLElement} */ (body.lastElementChild));
   };
   search.addEventListener("input", () => {
     const found = findBuffers(data, search.value);

@@ -1,6 +1,5 @@
-// Charts with a row for each name: bars side by side, stacked bars, and boxes.
+// Charts with a row for each name: bars side by side, and boxes.
 import { CHART_FONT_SIZE, chartKinds, fitText, styleAxis, textWidth } from "../chart.js";
-import { inkOn } from "../colours.js";
 import { button, element, isPrinting, tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
 import { hiddenPhases, state } from "../state.js";
@@ -37,6 +36,19 @@ export function visibleRows(rows, context, sizes) {
 }
 
 /**
+ * @param {Row[]} rows
+ * @param {number} chartWidth
+ * @returns {string[]} their names, cut to leave over half of the chart for the marks
+ */
+export function rowLabels(rows, chartWidth) {
+  const room = chartWidth * 0.46;
+  return rows.map((row) => {
+    const revision = row.revision ? ` · ${fitText(row.revision, room / 2)}` : "";
+    return fitText(row.label, room - textWidth(revision)) + revision;
+  });
+}
+
+/**
  * Labels a category axis with the rows.
  * @param {any} axis
  * @param {Row[]} rows
@@ -44,11 +56,7 @@ export function visibleRows(rows, context, sizes) {
  * @returns {number} the width that the labels need
  */
 export function labelRows(axis, rows, chartWidth) {
-  const room = chartWidth * 0.46;
-  const labels = rows.map((row) => {
-    const revision = row.revision ? ` · ${fitText(row.revision, room / 2)}` : "";
-    return fitText(row.label, room - textWidth(revision)) + revision;
-  });
+  const labels = rowLabels(rows, chartWidth);
   styleAxis(axis);
   // Positions, not names, are the categories: two rows may share a shortened name.
   axis.data = rows.map((_, index) => index);
@@ -94,34 +102,6 @@ function labelBars(series, unit) {
 }
 
 /**
- * Writes each part inside its segment where it fits, and the row's total after the last.
- * @param {any[]} series to which a series for the totals is added
- * @param {(number | null)[]} totals
- * @param {string} unit
- * @param {number} room the width of the plot and the totals together
- * @returns {number} the width that the totals need
- */
-function labelStacks(series, totals, unit, room) {
-  const margin = Math.max(0, ...totals.map((total) => textWidth(formatValue(total, unit)))) * 1.1;
-  const longest = Math.max(...totals.map((_, row) => series.reduce((sum, one) => sum + Math.abs(one.data[row].value ?? 0), 0)));
-  for (const one of series) {
-    const formatter = (/** @type {any} */ mark) => {
-      const text = formatValue(mark.data.value, unit);
-      // The axis may end up to a quarter past the longest bar.
-      return (Math.abs(mark.data.value ?? 0) / longest) * (room - margin) * 0.8 > textWidth(text) + 4 ? text : "";
-    };
-    Object.assign(one, { barMaxWidth: 30, barCategoryGap: "25%" });
-    one.label = { show: true, color: inkOn(one.itemStyle.color), fontSize: CHART_FONT_SIZE - 1, formatter };
-  }
-  const total = (/** @type {any} */ mark) => formatValue(totals[mark.dataIndex], unit);
-  const label = { show: true, position: "right", color: "var(--text)", fontWeight: 600, formatter: total };
-  // Overlap is negative and lies left of zero, so a bar ends at the sum of its other parts.
-  const ends = totals.map((_, row) => [series.reduce((sum, one) => sum + Math.max(one.data[row].value ?? 0, 0), 0), row]);
-  series.push({ type: "scatter", silent: true, symbolSize: 1, itemStyle: { color: "transparent", opacity: 1 }, data: ends, label });
-  return margin;
-}
-
-/**
  * @param {any[]} series
  * @param {number} row
  * @param {string} unit
@@ -138,7 +118,7 @@ function rowTip(series, row, unit) {
 }
 
 chartKinds.set("rows", ({ option, unit, data }, context) => {
-  const kept = visibleRows(data.rows, context, data.totals);
+  const kept = visibleRows(data.rows, context);
   /** @type {Row[]} */
   const rows = kept.map((index) => data.rows[index]);
   /** @type {any[]} */
@@ -147,25 +127,23 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
   const legend = option.series.map((/** @type {any} */ one) => ({ name: one.name, colour: one.itemStyle.color, phase: one.id }));
   const left = labelRows(option.yAxis[0], rows, context.width);
   const boxes = series[0]?.type === "boxplot";
-  option.series = [...series];
-  let right = 20;
-  if (data.totals) right = labelStacks(option.series, kept.map((index) => data.totals[index]), unit, context.width - left);
-  else if (!boxes) right = labelBars(series, unit);
+  option.series = series;
+  const right = boxes ? 20 : labelBars(series, unit);
   const axis = styleAxis(option.xAxis[0], unit);
-  axis.splitNumber = context.width - left - right < 400 ? 3 : 5;
+  axis.splitNumber = Math.min(Math.max(Math.floor((context.width - left - right) / 100), 1), 5);
   if (unit === "share" && series.every((one) => one.data.every((/** @type {any} */ datum) => !(datum.value > 1)))) axis.max = 1;
   if (!boxes) {
     // A sliver below zero must not cost a whole interval of the axis.
     axis.min = (/** @type {{min: number}} */ range) => Math.min(range.min, 0);
     axis.axisLabel.showMinLabel = series.every((one) => one.data.every((/** @type {any} */ datum) => !(datum.value < 0)));
   }
-  if (series.length > 1 && !data.totals) option.yAxis[0].splitLine.show = true;
+  if (series.length > 1) option.yAxis[0].splitLine.show = true;
   if (boxes) {
     // Launch times span orders of magnitude, and a box of a few percent would vanish on a linear axis.
     if (series.every((one) => one.data.every((/** @type {any} */ box) => !(box.value[0] <= 0)))) axis.type = "log";
     for (const one of series) Object.assign(one, { layout: "vertical", boxWidth: [6, 12], itemStyle: { ...one.itemStyle, color: "var(--surface)" } });
   }
-  const rowHeight = data.totals ? (rows.length <= 3 ? 46 : 26) : Math.max(26, 15 * series.length + 8);
+  const rowHeight = Math.max(26, 15 * series.length + 8);
   option.grid = { left, right: right + 12, top: 4, bottom: 24 };
   option.tooltip = {
     trigger: "axis",
@@ -175,5 +153,5 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
       return tooltip([rows[row].label, rows[row].revision].filter(Boolean).join(" · "), rowTip(series, row, unit));
     },
   };
-  return { option, height: rows.length * rowHeight + 28, legend: legend.length > 1 || data.totals ? legend : [], mounted: openRows(rows) };
+  return { option, height: rows.length * rowHeight + 28, legend: legend.length > 1 ? legend : [], mounted: openRows(rows) };
 });

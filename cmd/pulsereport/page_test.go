@@ -1,0 +1,204 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+// search gives the list of matches as text.
+func (b *tab) search(query string) string {
+	b.t.Helper()
+	b.choose("#search", query)
+	return b.shown("#matches")
+}
+
+// shown is like text, but follows no link.
+func (b *tab) shown(selector string) string {
+	b.t.Helper()
+	return strings.Join(strings.Fields(b.eval("((e) => e.checkVisibility() ? e.innerText : '')(document.querySelector(%q))", selector)), " ")
+}
+
+// reload waits until the address has caught up with the view.
+func (b *tab) reload() {
+	b.t.Helper()
+	b.eval("new Promise((done) => setTimeout(done, 400))")
+	b.run(chromedp.Reload())
+	b.settle()
+}
+
+func lacksText(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if at := strings.Index(text, part); at >= 0 {
+			t.Errorf("%q stands in: %.200s", part, text[max(at-100, 0):])
+		}
+	}
+}
+
+// reportOf is the page without its scripts and styles.
+func reportOf(o *outcome) string {
+	_, body, _ := strings.Cut(o.file("report.html"), "<body>")
+	body, _, _ = strings.Cut(body, `<script type="text/plain"`)
+	return body
+}
+
+func TestPageIsExploredAndShared(t *testing.T) {
+	const first, second = "0123456789abcdef0123456789abcdef01234567", "fedcba9876543210fedcba9876543210fedcba98"
+	b := openReport(t, tryBuild(t, "-format", "html", "-budget", "kernel_ns=3ms", "-in", "plain="+fixture("unfused"),
+		"-in", first+"="+fixture("bytecodes/fused/profile.json.gz"), "-in", first+"="+fixture("bytecodes/fused/bytecodes.log.gz"),
+		"-in", second+"="+fixture("bytecodes/unfused/profile.json.gz"), "-in", second+"="+fixture("bytecodes/unfused/bytecodes.log.gz")).wantStatus(statusFailed))
+	for _, part := range []struct {
+		name  string
+		check func(*testing.T, *tab)
+	}{
+		{"first screen", checkFirstScreen}, {"panel", checkPanel}, {"search", checkSearch},
+		{"address", checkAddress}, {"paper", checkPaper}, {"phone", checkPhone},
+	} {
+		t.Run(part.name, func(t *testing.T) {
+			own := &tab{t, b.ctx}
+			own.eval("location.hash = 'chapter-overview'")
+			own.settle()
+			part.check(t, own)
+		})
+	}
+}
+
+func checkFirstScreen(t *testing.T, b *tab) {
+	wantText(t, b.shown("h1 + #alerts"), "Gate failed kernel_ns=3ms", "over by")
+	if b.eval("typeof echarts") != "undefined" {
+		t.Error("the first screen waited for ECharts")
+	}
+	// In a comparison the largest changes are of medians whatever the choice, so only the other card offers it.
+	wantText(t, b.shown("#step .head"), "Median steady step")
+	lacksText(t, b.shown("#largest .head"), "Median steady step")
+	wantText(t, b.text("verdicts"), "plain → fedcba98 ")
+}
+
+func checkPanel(t *testing.T, b *tab) {
+	b.text("statistics")
+	b.choose("#statistics input[type=search]", "logits.vocab_proj")
+	b.eval("document.querySelector('#statistics td:nth-child(2) .subject').focus()")
+	b.run(chromedp.KeyEvent("\r"))
+	wantText(t, b.shown("#panel"), "logits.vocab_proj", "× time a launch", "311 µs 288 µs", "Kernel time by step", "Kernel time by run", "Spread of single launches")
+	b.run(chromedp.KeyEvent("\x1b"))
+	if b.shown("#panel") != "" || b.eval("document.activeElement.className") != "subject" {
+		t.Error("Escape does not lead back to the name")
+	}
+	b.text("kernels")
+	var x, y float64
+	if _, err := fmt.Sscan(b.eval("((r) => [r.x + 9, r.y + 5].join(' '))([...document.querySelectorAll('#kernels text')].find((l) => l.textContent === 'layer_*.ffn_down').getBoundingClientRect())"), &x, &y); err != nil {
+		t.Fatal(err)
+	}
+	b.run(chromedp.MouseClickXY(x, y))
+	b.settle()
+	wantText(t, b.shown("#panel"), "layer_*.ffn_down", "Buffers that it copies", "upload always")
+}
+
+func checkSearch(t *testing.T, b *tab) {
+	for query, want := range map[string]string{
+		"logits.vocab_proj": "task logits.vocab_proj", "layer_*.ffn_down": "task layer_1.ffn_down", "0x139982de": "buffer FloatArray@139982de",
+		"8.39 MB": "buffer FloatArray@", "TRANSFER_HOST_TO_DEVICE_ALWAYS": "table Operations", "no such name": "Nothing matches",
+	} {
+		wantText(t, b.search(query), want)
+	}
+	wantText(t, b.search("step 17"), "Steps, the slowest first 10 rows")
+	b.run(chromedp.KeyEvent("\r"))
+	b.settle()
+	if steps := b.eval("[...new Set([...document.querySelectorAll('#step-table tbody tr')].map((row) => row.cells[2].textContent))]"); steps != "17" {
+		t.Errorf("the match leads to the steps %s", steps)
+	}
+}
+
+func checkAddress(t *testing.T, b *tab) {
+	b.text("all-findings")
+	b.click("#all-findings a[href*='memory-transfers']")
+	if revisions := b.eval("[...new Set([...document.querySelectorAll('#memory-transfers tbody tr')].map((row) => row.cells[0].textContent.slice(0, 6)))]"); revisions != "fedcba" {
+		t.Errorf("the finding leads to the transfers of %s", revisions)
+	}
+	b.text("task-changes")
+	b.choose("#task-changes [data-control=pair]", "1")
+	b.choose("#task-changes [data-control=fold]", "open")
+	b.choose("[data-state=unit]", "µs")
+	b.choose("#task-changes input[type=search]", "rope")
+	b.click("#task-changes th:nth-child(2) button")
+	b.click("#task-changes .subject")
+	view := func() string { return b.shown("#task-changes") + b.shown("#panel") }
+	before := view()
+	wantText(t, before, "Rows 1–2 of 2", "Launches × time")
+	if b.reload(); view() != before {
+		t.Errorf("a reload turns\n%s\ninto\n%s", before, view())
+	}
+	b.eval("location.hash = 'statistics?statistics.where=null&statistics.page=-3&scope=other&open=task:none'")
+	b.settle()
+	wantText(t, b.shown("#statistics"), "Rows 1–20 of")
+}
+
+func checkPaper(t *testing.T, b *tab) {
+	b.eval("location.hash = 'statistics?statistics.filter=kernel+time'")
+	b.settle()
+	b.eval("dispatchEvent(new Event('beforeprint'))")
+	wantText(t, b.shown("#statistics"), "Rows with “kernel time” · Largest first")
+	wantText(t, b.shown("#statistics tbody tr"), "layer_* (whole graph)")
+	wantText(t, b.shown("#verdicts"), "Step time")
+	b.eval("dispatchEvent(new Event('afterprint'))")
+}
+
+func checkPhone(t *testing.T, b *tab) {
+	b.run(chromedp.EmulateViewport(390, 6000))
+	for chapter := range strings.SplitSeq(b.eval("[...document.querySelectorAll('.chapter')].map((chapter) => chapter.id)"), ",") {
+		b.text(chapter)
+		if cut := b.eval(`[...document.querySelectorAll('html, #%s :is(.card, .scroll)')].filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.closest('.card')?.id ?? 'page')`, chapter); cut != "" {
+			t.Errorf("in %s, these run off the screen: %s", chapter, cut)
+		}
+	}
+}
+
+func TestPageSaysWhatAnExportLacks(t *testing.T) {
+	var log strings.Builder
+	for step := range 2600 {
+		log.WriteString(execution("g", 100_000+step%2599*10, []kernel{{"k", 5000}}))
+	}
+	b := openReport(t, mustBuild(t, "-format", "html", "-warmup", "3", "-in", writeText(t, "", "long.json", log.String())))
+	wantText(t, b.text("step-table"), "1 2599 steady 126 µs", "100 more rows are not in this report")
+	b.eval("(HTMLAnchorElement.prototype.click = function () { window.named = this.download }, URL.createObjectURL = (blob) => (window.exported = blob, 'blob:'))")
+	b.click("#step-table .tools button")
+	wantText(t, b.eval("window.exported.text()")+b.eval("window.named"), "\r\nPartial table: 100 more rows", "step-table-partial.csv")
+
+	b.choose("#steps [data-control=step-range]", "steady")
+	const chart = "echarts.getInstanceByDom(document.querySelector('#steps .chart'))"
+	if first := b.eval(chart + ".getOption().series[0].data[0][0]"); first != "4" {
+		t.Errorf("after -warmup 3 the steady steps start at %s", first)
+	}
+	b.eval(chart + ".dispatchAction({type: 'dataZoom', start: 20, end: 30})")
+	b.click("#steps .chart")
+	if b.reload(); b.eval(chart+".getOption().dataZoom[0].end") != "30" {
+		t.Error("a reload loses the zoom")
+	}
+}
+
+func TestPageClaimsOnlyWhatTheInputsHold(t *testing.T) {
+	page := func(args ...string) string { return reportOf(mustBuild(t, append([]string{"-format", "html"}, args...)...)) }
+
+	apart := page("-in", fixture("bytecodes/fused/profile.json.gz"), "-in", fixture("bytecodes/fused/bytecodes.log.gz"))
+	wantText(t, apart, "-in a=profile.json.gz -in a=bytecodes.log.gz")
+	lacksText(t, apart, `"removed"`)
+
+	wantText(t, page("-exclude", "*.ffn_*", "-in", fixture("unfused"), "-in", fixture("fused")), `"Excluded tasks"`)
+
+	step := func(upload int) string { return execution("g", 9000, []kernel{{"k", 1000}}, "COPY_IN_TIME", upload) }
+	wantText(t, page("-in", writeText(t, "", "a.json", step(4700)+step(4000)+step(4000))), `"name":"Uploads beyond a steady step's","colour":"var(--copy-in)","values":[700]`)
+	cold := page("-in", writeText(t, "", "a.json", step(4700)))
+	wantText(t, cold, "Median cold step", "median of the cold steps")
+	lacksText(t, cold, "Uploads beyond", "Steady steps only")
+
+	summary := page("-in", writeText(t, "", "kernels.csv", "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n100.0,900,3,300.0,250.0,200,450,10.0,scale\n"))
+	wantText(t, summary, "holds no quartiles")
+	lacksText(t, summary, "Boxes span", "Graal", "Java array", "TornadoVM", `id="chapter-machine"`, `id="chapter-changed"`)
+
+	swapped := strings.NewReplacer("[Status: Freed", "[Status:  Persisted", "[Status: Persisted", "[Status:  Freed").Replace(readText(t, fixture("bytecodes/fused/bytecodes.log.gz")))
+	wantText(t, page("-in", writeText(t, "", "old.log", swapped)), "v1.1.0 swaps two words")
+	lacksText(t, apart, "swaps two words")
+}
