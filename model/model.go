@@ -57,6 +57,8 @@ type Run struct {
 
 	Inputs   []Input
 	Warnings []Warning
+	// WholeNames has the names that were too long to keep, by the short ones that stand for them everywhere else.
+	WholeNames map[string]string
 }
 
 // HasProfile reports whether the run holds timings of graphs or tasks.

@@ -41,6 +41,7 @@ func Load(inputs []string, options Options) ([]*model.Revision, error) {
 	if err != nil {
 		return nil, err
 	}
+	shortenNames(revisions)
 	return revisions, leaveOutFailedRuns(revisions)
 }
 

@@ -68,3 +68,20 @@ func TestWorkbookEscapesNamesOnce(t *testing.T) {
 	o := mustBuild(t, "-format", "xlsx", "-in", writeText(t, "", "k.csv", "Start (ns),Duration (ns),Strm,Name\n10,30,7,"+name+"\n"))
 	wantText(t, sheetText(t, openWorkbook(t, o), "Tasks"), name)
 }
+
+func TestNamesOfAMegabyteAreWholeOnlyInTheSummary(t *testing.T) {
+	// The names differ only in the middle, which is what shortening leaves out.
+	half := strings.Repeat("é<&", 125_000)
+	first, second := half+"1"+half, half+"2"+half
+	log := writeText(t, "", "long.json", strings.Repeat(execution("g", 2000, []kernel{{first, 100}, {second, 200}})+"\n", 3))
+	o := mustBuild(t, "-in", "a="+log, "-in", "b="+log).wantStatus(statusOK, "are shortened")
+	if shown := o.stdout + o.stderr + o.file("summary.md") + o.file("metrics.csv"); len(shown) > 50_000 || len(o.file("report.html")) > 2_500_000 {
+		t.Errorf("the text has %d bytes, and the page %d", len(shown), len(o.file("report.html")))
+	}
+	stored := writeText(t, "", "summary.json", mustBuild(t, "-format", "json", "-in", "a="+log).file("summary.json"))
+	again := summarise(t, "-in", stored, "-in", "b="+log)
+	tasks := again.Revisions[0].Graphs[0].Tasks
+	if len(tasks) != 2 || tasks[0].Name != first || tasks[1].Name != second || strings.Count(asJSON(t, again.Comparisons[0].Tasks), `"matched"`) != 2 {
+		t.Errorf("the summary lacks the whole names, or they do not match once stored")
+	}
+}

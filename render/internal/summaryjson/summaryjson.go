@@ -26,8 +26,8 @@ var (
 	scopeKeys     = []profile.Quantity{profile.Kernel, profile.Launches, profile.Copy}
 )
 
-// Write renders the summary. Lists are null only where a source cannot give them.
-func Write(w io.Writer, r *view.Report) error {
+// write renders the summary. Lists are null only where a source cannot give them.
+func write(w io.Writer, r *view.Report) error {
 	about := map[model.Warning]string{}
 	for _, revision := range r.Revisions {
 		for _, warning := range revision.Warnings {

@@ -1,0 +1,99 @@
+package parse
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/pulsereport/pulsereport/model"
+)
+
+// longestName, in bytes, is several times the longest that C++ templates give a kernel. Outputs repeat a name in
+// hundreds of places, and metrics.csv in every row, so a longer one is replaced before anything sees it.
+const longestName = 16 << 10
+
+// A shortener replaces overlong text wherever a run holds any, so that no reader or view has to think of it.
+type shortener struct {
+	// short is keyed by where a text lies, since millions of spans may share one.
+	short map[place]string
+	whole map[string]string
+	// textless caches which types cannot hold text, such as records and events.
+	textless map[reflect.Type]bool
+}
+
+type place struct {
+	start  *byte
+	length int
+}
+
+func shortenNames(revisions []*model.Revision) {
+	s := shortener{textless: map[reflect.Type]bool{}}
+	for _, revision := range revisions {
+		for _, run := range revision.Runs {
+			s.short, s.whole = map[place]string{}, map[string]string{}
+			if s.walk(reflect.ValueOf(run)); len(s.whole) > 0 {
+				run.WholeNames = s.whole
+				run.Warn("long-names", 0, "names of over %d KiB are shortened, and whole only in summary.json", longestName>>10)
+			}
+		}
+	}
+}
+
+// shorten keeps both ends and adds a digest, so that names stay distinct, and the same in every revision.
+func (s *shortener) shorten(name string) string {
+	const head, tail = 160, 40
+	at := place{unsafe.StringData(name), len(name)}
+	if s.short[at] == "" {
+		digest := sha256.Sum256([]byte(name))
+		s.short[at] = fmt.Sprintf("%s…%s #%x", strings.ToValidUTF8(name[:head], ""), strings.ToValidUTF8(name[len(name)-tail:], ""), digest[:8])
+		s.whole[s.short[at]] = name
+	}
+	return s.short[at]
+}
+
+func (s *shortener) walk(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		if v.Len() > longestName && v.CanSet() {
+			v.SetString(s.shorten(v.String()))
+		}
+	case reflect.Pointer:
+		s.walk(v.Elem())
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				s.walk(field)
+			}
+		}
+	case reflect.Slice, reflect.Array:
+		if v.Len() == 0 || s.isTextless(v.Type().Elem()) {
+			return
+		}
+		for i := range v.Len() {
+			s.walk(v.Index(i))
+		}
+	default:
+	}
+}
+
+func (s *shortener) isTextless(t reflect.Type) bool {
+	textless, known := s.textless[t]
+	if known {
+		return textless
+	}
+	// A type that holds itself meets this answer.
+	s.textless[t], textless = false, t.Kind() != reflect.String
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		textless = s.isTextless(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			textless = textless && s.isTextless(t.Field(i).Type)
+		}
+	default:
+	}
+	s.textless[t] = textless
+	return textless
+}
