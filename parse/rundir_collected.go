@@ -30,7 +30,8 @@ func (l *loader) readCollected(dir string, manifest store.Manifest) (parts []*mo
 			faults, warnings = append(faults, err), append(warnings, leftOut(path, err))
 			continue
 		}
-		parts = append(parts, found.runs()...)
+		dateByTwin(found.run)
+		parts = append(parts, found.run)
 	}
 	parts = append(parts, l.readPrinted(dir, manifest, parts)...)
 	if len(parts) == 0 && !manifest.Incomplete {

@@ -182,9 +182,12 @@ func (r *run) execute(ctx context.Context, command *exec.Cmd) error {
 		err = cmp.Or(err, r.follower.Stop())
 	}
 	err = cmp.Or(err, m.upkeep(true))
-	r.dir.Manifest.CPUNS = new(int64(exit.CPUTime))
-	if peak := max(exit.PeakResident, m.peakResident()); peak > 0 {
-		r.dir.Manifest.PeakResidentBytes = &peak
+	// Under Nsight Systems these would be mostly its own.
+	if r.Collect != store.CollectNsys {
+		r.dir.Manifest.CPUNS = new(int64(exit.CPUTime))
+		if peak := max(exit.PeakResident, m.peakResident()); peak > 0 {
+			r.dir.Manifest.PeakResidentBytes = &peak
+		}
 	}
 	r.dir.Manifest.RecorderCPUNS = int64(exit.WatcherTime)
 	return err

@@ -52,6 +52,10 @@ func Wrap(command *exec.Cmd) (c *Capture, err error) {
 func (c *Capture) Export(dir string) error {
 	report, whole := filepath.Join(c.scratch, "report.nsys-rep"), filepath.Join(c.scratch, "whole.sqlite")
 	if _, err := os.Stat(report); err != nil {
+		if _, err := os.Stat(filepath.Join(c.scratch, "report.qdstrm")); err == nil {
+			return errors.New("nsys recorded the program, but its importer could not make a report of that; " +
+				"install the whole of Nsight Systems, since the nsys inside Nsight Compute is not enough")
+		}
 		return errors.New("nsys wrote no report")
 	}
 	if output, err := exec.Command(c.tool, "export", "--type", "sqlite", "--output", whole, report).CombinedOutput(); err != nil {
