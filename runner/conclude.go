@@ -151,7 +151,13 @@ func (r *run) printed(name string) []string {
 	defer func() { _ = file.Close() }()
 	_, _ = file.Seek(-mostBytes, io.SeekEnd) // a shorter file is read from its start
 	end, _ := io.ReadAll(file)
-	return slices.DeleteFunc(strings.Split(strings.NewReplacer("\r", "", "\t", "    ").Replace(string(end)), "\n"), func(line string) bool {
+	lines := strings.Split(strings.ReplaceAll(string(end), "\t", "    "), "\n")
+	for i, line := range lines {
+		// Of a progress bar, a terminal would show only the last state.
+		line = strings.TrimRight(line, "\r")
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return slices.DeleteFunc(lines, func(line string) bool {
 		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "Picked up "+jvm.Variable)
 	})
 }

@@ -168,7 +168,8 @@ func TestNsightSystemsLeavesItsWorkAndNoEnvironment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = db.Exec(`INSERT INTO StringIds VALUES (9999, 'TOKEN=in-a-string'); CREATE TABLE LATER (v); INSERT INTO LATER VALUES ('in-a-new-table')`)
+	err = db.Exec(`INSERT INTO StringIds VALUES (9999, 'TOKEN=in-a-string'), (9998, 'another-process');
+		INSERT INTO ThreadNames (nameId) VALUES (9998); CREATE TABLE LATER (v); INSERT INTO LATER VALUES ('in-a-new-table')`)
 	if closeErr := db.Close(); err != nil || closeErr != nil || !bytes.Contains(content, []byte("keep-out-of-reports")) {
 		t.Fatal("the database has no environment to leave out", err, closeErr)
 	}
@@ -184,7 +185,7 @@ func TestNsightSystemsLeavesItsWorkAndNoEnvironment(t *testing.T) {
 	o := recordInto(t, out, collecting("nsys", "-sample", "0"), []string{"echo", "--output", "ran"}).wantStatus(statusOK)
 	wantText(t, o.file("run-001/stdout.log"), "--output ran")
 	wantText(t, readText(t, database+".calls"), "profile --trace=cuda,nvtx --cuda-graph-trace=node", "export --type sqlite")
-	wantNowhere(t, out, "keep-out-of-reports", "in-a-string", "in-a-new-table", "DATABASE=")
+	wantNowhere(t, out, "keep-out-of-reports", "in-a-string", "in-a-new-table", "another-process", "DATABASE=")
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("%v is left of the capture", left)
 	}

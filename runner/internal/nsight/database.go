@@ -10,7 +10,8 @@ import (
 
 var (
 	// workTable lists what is kept, since each release of Nsight Systems may add a table about the machine.
-	workTable = regexp.MustCompile(`^(CUPTI_ACTIVITY_KIND_\w+|NVTX_EVENTS|ENUM_\w+|MPI_RANKS|ThreadNames|` +
+	// Even ThreadNames is one: it has the threads of every process.
+	workTable = regexp.MustCompile(`^(CUPTI_ACTIVITY_KIND_\w+|NVTX_EVENTS|ENUM_\w+|MPI_RANKS|` +
 		`TARGET_INFO_(GPU|CUDA_\w+|SESSION_START_TIME)|ANALYSIS_DETAILS|META_DATA_EXPORT)$`)
 	// stringColumn tells the columns that index the table of strings.
 	stringColumn = regexp.MustCompile(`Name$|(?i:nameId|textId)$`)
