@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +77,13 @@ func TestWallTimeComesWithPeakMemoryAndLeavesTheJVMAlone(t *testing.T) {
 	}
 	if got := o.file("run-001/stdout.log"); got != "-Xmx77m\n" {
 		t.Errorf("the program's options are %q", got)
+	}
+}
+
+func TestATimedCommandHasTheDeviceThatItWasSeenOn(t *testing.T) {
+	manifest := writeText(t, "", "run.json", `{"schema": 1, "collect": "time", "duration_ns": 5000, "device": "Acme G7"}`)
+	if devices := summarise(t, "-in", filepath.Dir(manifest)).Revisions[0].Devices; !slices.Equal(devices, []string{"Acme G7"}) {
+		t.Errorf("the devices are %q", devices)
 	}
 }
 

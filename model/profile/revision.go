@@ -233,6 +233,7 @@ func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
 		}
 	}
 	r.mergeRuns()
+	r.addRecordedDevices()
 	r.joinCounters()
 	// A stored summary brings the caveats that its logs earned.
 	if len(data.Runs) > 0 && !slices.ContainsFunc(data.Runs, func(run *model.Run) bool { return run.Digest == nil }) {

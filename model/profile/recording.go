@@ -16,3 +16,15 @@ func (r *Revision) Alpha() (least float64) {
 	}
 	return least
 }
+
+// addRecordedDevices names the GPUs that the recorder saw the program on, where its own files name none.
+func (r *Revision) addRecordedDevices() {
+	if len(r.Devices) > 0 {
+		return
+	}
+	for _, run := range r.Runs {
+		if made := run.Data.Recording; made != nil {
+			r.Devices = union(r.Devices, made.Device)
+		}
+	}
+}
