@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/pulsereport/pulsereport/model"
 )
@@ -48,7 +49,8 @@ func Argument(name, value string) model.Parameter {
 	return model.Parameter{Name: name, Value: value, Role: model.Argument}
 }
 
-// Setting is a parameter that describes the circumstances.
+// Setting is a parameter that describes the circumstances. Stray spaces in it make no second device or model.
 func Setting(name, value string) model.Parameter {
+	value = strings.Join(strings.FieldsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	return model.Parameter{Name: name, Value: value, Role: model.Setting}
 }

@@ -33,7 +33,7 @@ func add(file *bench.File, result bench.Node, line int) error {
 	}
 	statuses, memory := result.Get("exit_codes").Children, result.Get("memory_usage_byte").Numbers()
 	for i, time := range times {
-		if file.NextProcess(); id.Name != "" && i < len(statuses) && statuses[i].Text != "0" {
+		if file.NextProcess(); id.Name != "" && i < len(statuses) && statuses[i].Number() != 0 {
 			file.Fail(line, id, "exit status "+cmp.Or(statuses[i].Text, "unknown, as after a signal"))
 			continue
 		}

@@ -20,7 +20,7 @@ func TestEachTimingThatSucceededIsARun(t *testing.T) {
 	read.Run(t, []benchtest.Case{
 		{Name: "whole", Input: benchtest.Sample(t, "hyperfine.json"), Want: fmt.Sprintf(want, "250000000 500000000 750000000", "")},
 		{
-			Name: "one killed", Input: benchtest.Sample(t, "hyperfine.json", "[0, 0, 0]", "[null, 0, 0]"),
+			Name: "one killed", Input: benchtest.Sample(t, "hyperfine.json", "[0, 0, 0]", "[null, 0.0, 0]"),
 			Want: fmt.Sprintf(want, "500000000 750000000", "\nfailed-benchmark at 4"),
 		},
 		{

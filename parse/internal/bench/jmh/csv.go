@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -42,7 +43,14 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 		margin, _ := row.Number(errorColumn)
 		method, metric, isSecondary := strings.Cut(cell("Benchmark"), ":")
 		mode := strings.ToLower(cell("Mode"))
-		id := identify(method, mode, cell("Threads"), argumentsOf(row))
+		if _, known := modes[mode]; !known {
+			return fmt.Errorf("%.40q is none of JMH's modes", mode)
+		}
+		threads := cell("Threads")
+		if count, err := row.Parse(threads); err == nil && model.Measured(count) {
+			threads = fmt.Sprint(count)
+		}
+		id := identify(method, mode, threads, argumentsOf(row))
 		figure := bench.Figure{Name: "score", Unit: scoreUnit(cell("Unit"), mode), Value: score, Deviation: deviation(margin, samples)}
 		if isSecondary {
 			figure.Name, figure.Unit = secondaryName(metric), secondaryUnit(cell("Unit"))
@@ -69,6 +77,10 @@ func argumentsOf(row *sheet.Table) (arguments []model.Parameter) {
 	const prefix = "param:"
 	for column, title := range row.Header {
 		if value := row.Cell(column); value != "" && len(title) > len(prefix) && strings.EqualFold(title[:len(prefix)], prefix) {
+			// A spreadsheet that writes semicolons has put decimal commas into the arguments too.
+			if number, err := row.Parse(value); err == nil && row.Separator == ';' && strings.Contains(value, ",") {
+				value = strconv.FormatFloat(number, 'f', -1, 64)
+			}
 			arguments = append(arguments, bench.Argument(strings.TrimSpace(title[len(prefix):]), value))
 		}
 	}

@@ -11,6 +11,10 @@ import (
 
 const harness = "JMH"
 
+var modes = map[string]model.Direction{
+	"thrpt": model.HigherIsBetter, "avgt": model.LowerIsBetter, "sample": model.LowerIsBetter, "ss": model.LowerIsBetter,
+}
+
 // identify keeps the class and the method as the name.
 func identify(method, mode, threads string, arguments []model.Parameter) model.BenchmarkID {
 	class := strings.LastIndexByte(method[:max(strings.LastIndexByte(method, '.'), 0)], '.') + 1
@@ -25,14 +29,10 @@ func identify(method, mode, threads string, arguments []model.Parameter) model.B
 
 // scoreUnit takes its direction from the mode, which tells it even for an unknown unit.
 func scoreUnit(written, mode string) bench.Unit {
-	switch unit := bench.UnitOf(written); mode {
-	case "thrpt":
-		return unit.Towards(model.HigherIsBetter)
-	case "avgt", "sample", "ss":
-		return unit.Towards(model.LowerIsBetter)
-	default:
-		return unit
+	if better, known := modes[mode]; known {
+		return bench.UnitOf(written).Towards(better)
 	}
+	return bench.UnitOf(written)
 }
 
 // secondaryUnit gives no direction to a profiler's rates: a faster benchmark allocates more a second.

@@ -46,6 +46,7 @@ func TestCSVHasScoresWithTheirDeviations(t *testing.T) {
 	ofCSV.Run(t, []benchtest.Case{
 		{Name: "whole", Input: sample, Want: first + second + rest},
 		{Name: "semicolons, decimal commas and a title", Input: "Nightly results\n\n" + spreadsheet, Want: first + second + rest},
+		{Name: "a row of sums", Input: sample + "Total,,7,16,5949.25,42.4,,1100\n", Want: first + second + rest + "\ndamaged-record at 6"},
 		{Name: "damaged row", Input: benchtest.Sample(t, "jmh.csv", "410.250000", "4l0"), Want: first + rest + "\ndamaged-record at 4"},
 		{Name: "no score", Input: benchtest.Sample(t, "jmh.csv", "5120.500000", "NaN"), Want: second + rest + "\ndamaged-record at 2\ndamaged-record at 3"},
 	})

@@ -56,6 +56,9 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 			}
 			test.Children = append(test.Children, member)
 		}
+		if layout.Column("model_filename") >= 0 && test.Get("model_filename").Text == "" {
+			return errors.New("the row names no model")
+		}
 		return add(file, test, row.Line())
 	})
 	if err != nil {

@@ -24,6 +24,7 @@ func TestPrefillAndDecodeStayApart(t *testing.T) {
 		{Name: "lines", Input: lines, Want: prefill + decode},
 		{Name: "array", Input: "[\n" + strings.Replace(lines, "}\n", "},\n", 1) + "]\n", Want: prefill + decode},
 		{Name: "with its log", Input: "init: found 1 device\n" + strings.Replace(lines, "}\n", "}\nloading\n", 1), Want: prefill + decode},
+		{Name: "a no-break space", Input: strings.Replace(lines, "Acme G7", "Acme\u00a0G7 ", 1), Want: prefill + decode},
 		{Name: "start lost", Input: lines[30:], Want: decode + "\ndamaged-record at 1"},
 		{Name: "end lost, then a log", Input: strings.Replace(lines, "4105]}", "41", 1) + "done\n", Want: decode + "\ndamaged-record at 1"},
 	})
