@@ -74,6 +74,8 @@ func checkFirstScreen(t *testing.T, b *tab) {
 	// In a comparison the largest changes are of medians whatever the choice, so only the other card offers it.
 	wantText(t, b.shown("#step .head"), "Median steady step")
 	lacksText(t, b.shown("#largest .head"), "Median steady step")
+	b.click("#diagnosis .subject")
+	wantText(t, b.shown("#panel"), "to gain")
 	wantText(t, b.text("verdicts"), "plain → fedcba98 ")
 }
 
@@ -198,7 +200,7 @@ func TestPageClaimsOnlyWhatTheInputsHold(t *testing.T) {
 	wantText(t, summary, "holds no quartiles")
 	lacksText(t, summary, "Boxes span", "Graal", "Java array", "TornadoVM", `id="chapter-machine"`, `id="chapter-changed"`)
 
-	swapped := strings.NewReplacer("[Status: Freed", "[Status:  Persisted", "[Status: Persisted", "[Status:  Freed").Replace(readText(t, fixture("bytecodes/fused/bytecodes.log.gz")))
+	const swapped = "bc:  ALLOC a.B@1f on  PTX -- G7, size=64, batchSize=0\nbc:  DEALLOC [0x1f] a.B@1f [Status:  Freed ] on  PTX -- G7\nbc:  END\n"
 	wantText(t, page("-in", writeText(t, "", "old.log", swapped)), "v1.1.0 swaps two words")
 	lacksText(t, apart, "swaps two words")
 }

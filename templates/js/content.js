@@ -1,6 +1,7 @@
 // Draws what a card or a part of the detail panel holds.
 import { mountChart } from "./chart.js";
 import { element, wholeFigures } from "./dom.js";
+import { prose } from "./subjects.js";
 import { buildTable, fitTable } from "./table.js";
 
 /**
@@ -12,7 +13,7 @@ import { buildTable, fitTable } from "./table.js";
  * @returns {any[]} the charts, which the caller disposes of
  */
 export function drawContent(content, into, name, title, context) {
-  if (content.lead) into.append(element("p", { class: "lead" }, ...wholeFigures(content.lead)));
+  if (content.lead) into.append(element("p", { class: "lead" }, ...prose(content.lead)));
   if (content.empty) into.append(element("p", { class: "empty" }, content.empty));
   const charts = content.charts ?? [];
   const figures = charts.map(() => element("figure"));

@@ -2,10 +2,10 @@
 import { connectAddress } from "./address.js";
 import { Card } from "./card.js";
 import { forgetColours } from "./colours.js";
-import { wholeFigures } from "./dom.js";
 import { connectPanel } from "./panel.js";
 import { connectSearch } from "./search.js";
 import { onStateChange, setState, state } from "./state.js";
+import { prose } from "./subjects.js";
 
 /** Cards this many pixels outside the window are drawn ahead of time. */
 const DRAW_AHEAD = 300;
@@ -21,9 +21,9 @@ function connectControls() {
   }
 }
 
-function keepFiguresWhole() {
+function linkNames() {
   for (const holder of document.querySelectorAll("h1, .intro, .note, .alerts span, .items span, .items small")) {
-    for (const node of [...holder.childNodes]) if (node instanceof Text) node.replaceWith(...wholeFigures(node.data));
+    for (const node of [...holder.childNodes]) if (node instanceof Text) node.replaceWith(...prose(node.data));
   }
 }
 
@@ -88,7 +88,7 @@ function drawAllForPrint(cards) {
 export function start() {
   const cards = [...document.querySelectorAll("article")].filter((root) => root.querySelector(".body")).map((root) => new Card(root));
   connectControls();
-  keepFiguresWhole();
+  linkNames();
   onStateChange((key) => {
     if (key === "open" || key === "find") return;
     if (key === "theme") {

@@ -1,4 +1,5 @@
 // Finds tasks, scopes, buffers and the like by any of their names, so that whatever shows one can open it.
+import { element, wholeFigures } from "./dom.js";
 import { dataOf, setState } from "./state.js";
 
 /** @type {Map<string, Subject[]> | null} */
@@ -49,4 +50,40 @@ export function openSubject(name, kind) {
   if (found.length === 1) setState("open", subjectKey(found[0]));
   else if (found.length > 1) setState("find", name);
   return found.length > 0;
+}
+
+/**
+ * @param {string} text to show
+ * @param {string} name
+ * @param {string} [kind] to prefer
+ * @returns {HTMLElement} which wraps like text, as a real button would not
+ */
+export function subjectLink(text, name, kind) {
+  const link = element("span", { class: "subject", role: "button", tabindex: "0" }, text);
+  link.addEventListener("click", () => openSubject(name, kind));
+  link.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    link.click();
+  });
+  return link;
+}
+
+/**
+ * A plain word, such as "load", is taken for a name only inside a path.
+ * @param {string} text
+ * @returns {(Node | string)[]} the sentence, with its names as links and its figures unbroken
+ */
+export function prose(text) {
+  const pieces = text.split(/([,;:.)]{0,3}(?:\s+\(?|$))/);
+  /** @type {(Node | string)[]} */
+  const nodes = [];
+  let plain = "";
+  pieces.forEach((word, at) => {
+    const likely = at % 2 === 0 && (/\p{L}.*[_.:@*\d]/u.test(word) || pieces[at - 2] === "›" || pieces[at + 2] === "›");
+    const name = likely && [pieces[at - 2] === "›" ? `${pieces[at - 4]}.${word}` : "", word].find((candidate) => subjectsNamed(candidate).length);
+    if (name) nodes.push(...wholeFigures(plain), subjectLink(word, name));
+    plain = name ? "" : plain + word;
+  });
+  return [...nodes, ...wholeFigures(plain)];
 }

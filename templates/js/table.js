@@ -1,11 +1,11 @@
 // Tables that sort, filter, page and export.
 import { revisionColour } from "./colours.js";
 import { exportCsv } from "./csv.js";
-import { button, element, isPrinting, menu, phaseToggle, swatch, wholeFigures } from "./dom.js";
+import { button, element, isPrinting, menu, phaseToggle, swatch } from "./dom.js";
 import { compareNames, formatValue } from "./format.js";
 import { qualifiedTask, rowMatcher } from "./match.js";
 import { dataOf, hiddenPhases } from "./state.js";
-import { openSubject, subjectsNamed } from "./subjects.js";
+import { prose, subjectLink, subjectsNamed } from "./subjects.js";
 
 const PAGE_ROWS = 20;
 const LONG_TEXT = 48;
@@ -84,14 +84,7 @@ function nameInCell(table, row, at) {
   const name = [title === "Task" ? qualifiedTask(table, row) : "", text].find((candidate) => subjectsNamed(candidate).length);
   if (!name) return text;
   const kind = /graph|task|buffer/i.exec(title)?.[0].toLowerCase() ?? String(row[table.columns.findIndex((column) => column.title === "Kind")]);
-  const link = element("span", { class: "subject", role: "button", tabindex: "0" }, text);
-  link.addEventListener("click", () => openSubject(name, kind));
-  link.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    link.click();
-  });
-  return link;
+  return subjectLink(text, name, kind);
 }
 
 /**
@@ -115,7 +108,7 @@ function tableCell(table, row, at) {
   const colour = column.style === "revision" && revisionColour(text);
   const name = column.style ? text : nameInCell(table, row, at);
   const long = text.length > LONG_TEXT || text.includes("\n");
-  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", ...(typeof name === "string" ? wholeFigures(name) : [name]));
+  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", ...(typeof name === "string" ? (column.filter || column.style ? [name] : prose(name)) : [name]));
 }
 
 /**

@@ -25,7 +25,7 @@ func gateAlerts(r *view.Report) (items []page.Item) {
 	const shown = 3
 	for _, gate := range r.GatesWorstFirst() {
 		if outcome := string(gate.Outcome); gate.Outcome != compare.Passed {
-			items = append(items, page.Item{Tone: view.Tone(outcome), Lead: "Gate " + outcome, Text: gate.Name + ": " + gate.Text})
+			items = append(items, page.Item{Tone: view.Tone(outcome), Lead: "Gate " + outcome, Text: gate.Name + ": " + r.GateReason(gate)})
 		}
 	}
 	switch {
@@ -34,7 +34,7 @@ func gateAlerts(r *view.Report) (items []page.Item) {
 	case len(items) > 0:
 		items = items[:min(len(items), shown)]
 	case len(r.Gates) == 1:
-		items = []page.Item{{Tone: "good", Lead: "Gate passed", Text: r.Gates[0].Name + ": " + r.Gates[0].Text}}
+		items = []page.Item{{Tone: "good", Lead: "Gate passed", Text: r.Gates[0].Name + ": " + r.GateReason(r.Gates[0])}}
 	default:
 		items = []page.Item{{Tone: "good", Lead: "Gates passed", Text: "Every one of them holds."}}
 	}

@@ -34,6 +34,7 @@ var chapters = []struct {
 		findingsSection,
 	}},
 	{"time", "Time", "Where does the time go?", sections{
+		activitySection,
 		timeSection,
 		flameSection,
 		scopesSection,
@@ -65,7 +66,7 @@ var chapters = []struct {
 func Write(w io.Writer, r *view.Report) error {
 	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...), Controls: sharedControls(r), Timed: r.HasProfile() || r.HasBenchmarks()}
 	if c := r.Latest(); c != nil {
-		document.Badge, document.Tone = view.VerdictText(c.Verdict), tones[string(c.Verdict)]
+		document.Badge, document.Tone = view.VerdictText(c.Verdict), view.Tone(string(c.Verdict))
 	}
 	for _, revision := range r.Shown {
 		document.Revisions = append(document.Revisions, revision.Label)

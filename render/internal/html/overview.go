@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/pulsereport/pulsereport/model/compare"
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/render/internal/page"
 	"github.com/pulsereport/pulsereport/render/internal/view"
@@ -22,17 +23,15 @@ func lead(r *view.Report) string {
 	if !r.HasProfile() {
 		return "The inputs hold no profile, so no time is shown. Give one under the same label to add it."
 	}
-	return "A step is one pass of the whole plan. The headline is the median of the " + r.TypicalSteps() + " steps."
-}
-
-// tones colours verdicts and the outcomes of gates.
-var tones = map[string]string{
-	string(compare.Regression): "bad", string(compare.Improvement): "good", string(compare.Inconclusive): "warning",
-	string(compare.Failed): "bad", string(compare.Passed): "good", string(compare.Unevaluated): "warning",
+	step := "one pass of the whole plan"
+	if rules := r.Baseline.StepRules; len(rules) > 0 {
+		step = strings.Join(rules, " or ")
+	}
+	return "A step is " + step + ". The headline is the median of the " + r.TypicalSteps() + " steps."
 }
 
 func overviewSection(r *view.Report) *page.Section {
-	facts := page.Brief(r.Facts())
+	facts := page.Brief(withoutUnmeasured(r.Facts()))
 	if len(r.Shown) < len(r.Revisions) {
 		facts.Note = fmt.Sprintf("Views set the baseline and the latest %d side by side. History has all %d revisions.", len(r.Shown)-1, len(r.Revisions))
 		if r.History == nil {
@@ -43,9 +42,6 @@ func overviewSection(r *view.Report) *page.Section {
 	cards := []*page.Card{measured, found, notices(r)}
 	if r.HasProfile() {
 		cards = []*page.Card{stepCard(r), largestCard(r), found, measured, notices(r)}
-		if r.HasTimelines() {
-			cards = slices.Insert(cards, 2, activityCard(r))
-		}
 	} else {
 		measured.Wide, found.Wide = true, true
 	}
@@ -63,6 +59,19 @@ func overviewSection(r *view.Report) *page.Section {
 	return &page.Section{ID: "overview", Title: "Overview", Cards: cards}
 }
 
+// withoutUnmeasured drops the columns of numbers that no row has.
+func withoutUnmeasured(t *view.Table) *view.Table {
+	for at, column := range slices.Backward(slices.Clone(t.Columns)) {
+		if !slices.ContainsFunc(t.Rows, func(row []any) bool {
+			number, isNumber := row[at].(float64)
+			return !isNumber || model.Measured(number)
+		}) {
+			t.Without(column.Title)
+		}
+	}
+	return t
+}
+
 func stepCard(r *view.Report) *page.Card {
 	return (&page.Card{ID: "step", Title: "Where a step goes"}).ShowEach(func(scope view.Scope, _ view.Fold) page.Content {
 		rows, figures := make([]page.Row, len(r.Shown)), make([]*profile.Figures, len(r.Shown))
@@ -74,13 +83,17 @@ func stepCard(r *view.Report) *page.Card {
 }
 
 func largestCard(r *view.Report) *page.Card {
-	card := &page.Card{ID: "largest"}
+	card := &page.Card{ID: "largest", Link: "kernels", LinkText: "All"}
+	if r.Latest() != nil {
+		card.Link = "task-changes"
+	}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		var table *view.Table
 		if card.Title, table = r.Largest(scope, fold); len(table.Rows) == 0 {
 			return page.Content{Empty: noKernels}
 		}
-		return page.Brief(table)
+		// Half a row has no room for this column, which the task's panel has.
+		return page.Brief(table.Without("Launches × time"))
 	})
 }
 
@@ -94,7 +107,7 @@ func firstFindings(r *view.Report) *page.Card {
 	if len(leading) == 0 && r.Diagnosis() != nil {
 		return card
 	} else if len(leading) == 0 {
-		card.Items = []page.Item{{Text: "Nothing that pulsereport looks for costs 1% of a step or, where there are no times, 1 MiB a step."}}
+		card.Show(page.Content{Empty: "Nothing that pulsereport looks for costs 1% of a step or, where there are no times, 1 MiB a step."})
 	} else {
 		card.Link, card.LinkText = "findings", "What to try"
 	}
@@ -104,7 +117,7 @@ func firstFindings(r *view.Report) *page.Card {
 // notices has the first warnings.
 func notices(r *view.Report) *page.Card {
 	const shown = 2
-	card := &page.Card{ID: "notices", Title: "Warnings", Wide: true}
+	card := &page.Card{ID: "notices", Title: "Warnings"}
 	for _, w := range r.Warnings[:min(len(r.Warnings), shown)] {
 		if isAlert(w) {
 			continue

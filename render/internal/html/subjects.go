@@ -1,6 +1,7 @@
 package html
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -96,6 +97,29 @@ func summaryOf(r *view.Report, summaries []*profile.Summary, q profile.Quantity,
 	return ""
 }
 
+// byStep draws kernel time from the values that each revision gives for mostPanelPoints.
+func byStep(r *view.Report, values func(revision int) []float64) page.Content {
+	var lines []page.Line
+	thinned := false
+	for i, revision := range r.Shown {
+		line := page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}
+		stride := revision.StepStride(mostPanelPoints)
+		for at, ns := range values(i) {
+			if model.Measured(ns) {
+				line.Points = append(line.Points, page.Point{X: float64(at*stride + 1), Y: math.Round(ns)})
+			}
+		}
+		if len(line.Points) > 1 {
+			lines, thinned = append(lines, line), thinned || stride > 1
+		}
+	}
+	content := panelChart("Step", model.Nanoseconds, lines)
+	if content.Note = "The mean over the runs, in the " + r.TypicalSteps() + " steps."; thinned {
+		content.Note += " Each point averages neighbouring steps."
+	}
+	return content
+}
+
 // byRun draws each run's median, where there are several runs.
 func byRun(r *view.Report, summaries []*profile.Summary, q profile.Quantity) page.Content {
 	var lines []page.Line
@@ -128,11 +152,25 @@ func panelChart(x string, unit model.Unit, lines []page.Line) page.Content {
 	return page.Draw(chart)
 }
 
-// findingsOn quotes the findings that name a subject.
+// findingsOn quotes the culprit, the causes and the findings that name a subject.
 func findingsOn(r *view.Report, names ...string) page.Content {
 	var texts []string
+	named := func(text string) bool {
+		// A graph, range or function may be called "step", which is a word of every finding.
+		return slices.ContainsFunc(names, func(name string) bool { return name != "step" && mentions(text, name) })
+	}
+	if c := r.Latest(); c != nil && c.Culprit != nil && named(c.Culprit.Text) {
+		texts = append(texts, "Culprit: "+c.Culprit.Text)
+	}
+	if d := r.Diagnosis(); d != nil {
+		for i := range d.Causes {
+			if c := &d.Causes[i]; named(c.Where + " " + c.Evidence) {
+				texts = append(texts, view.Gain(c)+" to gain: "+view.CauseTitle(c)+". "+c.Text())
+			}
+		}
+	}
 	for _, f := range r.FindingsOf(r.Shown...) {
-		if slices.ContainsFunc(names, func(name string) bool { return mentions(f.Evidence, name) }) {
+		if named(f.Evidence) {
 			texts = append(texts, r.Attributed(f, f.Text()))
 		}
 	}

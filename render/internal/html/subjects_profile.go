@@ -9,6 +9,7 @@ import (
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/compare"
 	"github.com/pulsereport/pulsereport/model/profile"
+	traced "github.com/pulsereport/pulsereport/model/timeline"
 	"github.com/pulsereport/pulsereport/render/internal/page"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
@@ -84,36 +85,16 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	})
 	if change := p.changes[key]; change != nil && change.Status == compare.Matched {
 		s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
-			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it"))
+			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it", "Launches × time"))
 		})
 	}
-	s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, s.Label) })
-	s.AddLazily("Kernel time by step", func() page.Content { return p.byStep(key) })
+	s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, s.Label, l.graph+model.PathSeparator+l.task) })
+	s.AddLazily("Kernel time by step", func() page.Content {
+		return byStep(r, func(i int) []float64 { return p.steps[i]()[key] })
+	})
 	s.AddLazily("Kernel time by run", func() page.Content { return byRun(r, l.summaries, profile.Kernel) })
 	s.AddLazily("Spread of single launches", func() page.Content { return p.spread(key) })
 	s.AddLazily("Buffers that it copies", func() page.Content { return buffersOfTask(r, p.fold, l) })
-}
-
-func (p *taskPanels) byStep(key [2]string) page.Content {
-	var lines []page.Line
-	thinned := false
-	for i, revision := range p.report.Shown {
-		line := page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}
-		stride := revision.StepStride(mostPanelPoints)
-		for at, ns := range p.steps[i]()[key] {
-			if model.Measured(ns) {
-				line.Points = append(line.Points, page.Point{X: float64(at*stride + 1), Y: ns})
-			}
-		}
-		if len(line.Points) > 1 {
-			lines, thinned = append(lines, line), thinned || stride > 1
-		}
-	}
-	content := panelChart("Step", model.Nanoseconds, lines)
-	if content.Note = "The mean over the runs, in the " + p.report.TypicalSteps() + " steps."; thinned {
-		content.Note += " Each point averages neighbouring steps."
-	}
-	return content
 }
 
 func (p *taskPanels) spread(key [2]string) page.Content {
@@ -158,20 +139,39 @@ func largestOf(r *view.Report, tasks []*line) page.Content {
 }
 
 func scopeSubjects(r *view.Report, all *page.Subjects) {
-	summaries := map[*page.Subject][]*profile.Summary{}
+	summaries, changes := map[traced.Scope][]*profile.Summary{}, map[traced.Scope]*compare.ScopeChange{}
+	steps := make([]func() map[traced.Scope][]float64, len(r.Shown))
 	for i, revision := range slices.Backward(r.Shown) {
+		steps[i] = sync.OnceValue(func() map[traced.Scope][]float64 { return revision.ScopeTimeByStep(mostPanelPoints) })
 		for _, scope := range revision.Scopes {
-			s := all.Get(scope.Kind.String(), scope.Name)
-			if summaries[s] == nil {
-				summaries[s] = make([]*profile.Summary, len(r.Shown))
+			if summaries[scope.Scope] == nil {
+				summaries[scope.Scope] = make([]*profile.Summary, len(r.Shown))
+				all.Get(scope.Kind.String(), scope.Name)
 			}
-			summaries[s][i] = &scope.Summary
+			summaries[scope.Scope][i] = &scope.Summary
 		}
 	}
-	for s, of := range summaries {
+	if c := r.Latest(); c != nil {
+		for _, change := range c.Scopes {
+			changes[traced.Scope{Kind: change.Kind, Name: change.Name}] = change
+		}
+	}
+	for scope, of := range summaries {
+		s := all.Get(scope.Kind.String(), scope.Name)
 		s.Label, s.Summary = view.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
+		// Paths name a Python function without its file and line.
+		_, function, _ := strings.Cut(s.Name, "): ")
+		s.AlsoNamed(function)
 		s.AddLazily("Launches × time", func() page.Content { return figuresOf(r, of, profile.Copy) })
-		s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name) })
+		if change := changes[scope]; change != nil {
+			s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
+				return page.Brief(view.ChangeOfScope(change).Without("Launches × time"))
+			})
+		}
+		s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, function) })
+		s.AddLazily("Kernel time by step", func() page.Content {
+			return byStep(r, func(i int) []float64 { return steps[i]()[scope] })
+		})
 		s.AddLazily("Kernel time by run", func() page.Content { return byRun(r, of, profile.Kernel) })
 	}
 }

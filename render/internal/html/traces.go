@@ -9,7 +9,13 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-// activityCard is for reports with a trace.
+func activitySection(r *view.Report) *page.Section {
+	if !r.HasTimelines() {
+		return nil
+	}
+	return &page.Section{ID: "device-time", Title: "The device", Cards: []*page.Card{activityCard(r)}}
+}
+
 func activityCard(r *view.Report) *page.Card {
 	card := &page.Card{
 		ID: "activity", Title: "Busy and idle", Wide: true,

@@ -93,6 +93,11 @@ func ScopeChanges(c *compare.Comparison) *Table {
 	return scopeTable(c.Scopes).Without("Label").WithoutEmpty()
 }
 
+// ChangeOfScope is one row of [ScopeChanges], without the scope's name.
+func ChangeOfScope(scope *compare.ScopeChange) *Table {
+	return scopeTable([]*compare.ScopeChange{scope}).Without("Kind", "Scope", "Label").WithoutEmpty()
+}
+
 func scopeTable(scopes []*compare.ScopeChange) *Table {
 	t := changeTable(scopeRows(scopes)).Without("Ratio", "95% low", "95% high", "Corrected p", "Status", "To settle it", "Name in the base", "Note")
 	t.Columns[0], t.Columns[1].Title, t.Columns[t.Column("Change")].Formula = Category("Kind"), "Scope", ""

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model/compare"
 )
@@ -20,4 +21,15 @@ func (r *Report) GatesWorstFirst() []compare.Gate {
 	return slices.SortedStableFunc(slices.Values(r.Gates), func(a, b compare.Gate) int {
 		return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome)
 	})
+}
+
+// GateReason is a gate's text for a place that also has the comparison's explanation, of which it repeats only the start.
+func (r *Report) GateReason(gate compare.Gate) string {
+	if c := r.Latest(); c != nil {
+		explanation := c.Explanation()
+		if first, _, cut := strings.Cut(explanation, ". "); cut {
+			return strings.Replace(gate.Text, explanation, first+".", 1)
+		}
+	}
+	return gate.Text
 }

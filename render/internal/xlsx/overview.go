@@ -11,7 +11,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/pulsereport/pulsereport/model"
-	"github.com/pulsereport/pulsereport/model/diagnosis"
 	"github.com/pulsereport/pulsereport/model/profile"
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
@@ -172,7 +171,7 @@ func (o *overview) gates(r *view.Report) {
 	gates := r.GatesWorstFirst()
 	for _, gate := range gates[:min(len(gates), shown)] {
 		outcome := span{string(gate.Outcome), 1, tonedLook(view.Tone(string(gate.Outcome)), 10)}
-		o.line(outcome, span{gate.Name, 2, boldLook}, span{gate.Text, 4, plainLook})
+		o.line(outcome, span{gate.Name, 2, boldLook}, span{r.GateReason(gate), 4, plainLook})
 	}
 	if len(gates) > shown {
 		o.across("The sheet Gates has all "+view.Plural(len(gates), "gate")+".", mutedLook)
@@ -191,12 +190,11 @@ func (o *overview) causes(r *view.Report) {
 	const shown = 3
 	if d := r.Diagnosis(); d != nil && len(d.Causes) > 0 {
 		o.across("What to fix first, and about what it would gain a step", headingLook)
+		if r.Latest() != nil {
+			o.across(r.BoundText(d), plainLook)
+		}
 		for _, cause := range d.Causes[:min(len(d.Causes), shown)] {
-			title := diagnosis.Title(cause.Kind)
-			if cause.Where != "" {
-				title += " in " + cause.Where
-			}
-			o.beside(model.Nanoseconds.Format(cause.GainNS), boldLook, title+". "+cause.Advice)
+			o.beside(view.Gain(&cause), boldLook, view.CauseTitle(&cause)+". "+cause.Advice)
 		}
 		if d.Caveat != "" {
 			o.across(d.Caveat, mutedLook)
