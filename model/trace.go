@@ -17,6 +17,8 @@ type Trace struct {
 	Processes []Process
 	// Copies is set if the source records copies, so that none in the trace means that none was made.
 	Copies bool
+	// Zero is time zero as the source counts, by which the files of one process line up.
+	Zero int64
 
 	// Steps never overlap. With several processes, they are the slowest one's.
 	Steps []Interval

@@ -72,8 +72,9 @@ func holdsNoTimes(err error) bool {
 	return errors.Is(err, errEmpty) || errors.Is(err, errUnknownFormat) || errors.Is(err, errNoMeasurements)
 }
 
+// isExported leaves out the tables of counters, which join their profile by a rule of their own.
 func isExported(run *model.Run) bool {
-	return run.Recording == nil && run.Digest == nil && len(run.Inputs) > 0 &&
+	return !onlyCounts(run) && run.Recording == nil && run.Digest == nil && len(run.Inputs) > 0 &&
 		(strings.HasPrefix(run.Source, "Nsight Systems") || strings.HasPrefix(run.Source, "rocprof"))
 }
 
@@ -97,8 +98,8 @@ func fuller(a, b *model.Run) int {
 	return cmp.Or(min(len(b.Tasks), 1)-min(len(a.Tasks), 1), events(b)-events(a), len(b.Aggregates)-len(a.Aggregates))
 }
 
-// joinExports makes one run of the tables that a profiler wrote of one process.
-func joinExports(parts []*model.Run) []*model.Run {
+// joinExports makes one run of the tables that a profiler wrote of one process. Step is the user's choice of marker, if any.
+func joinExports(parts []*model.Run, step string) ([]*model.Run, error) {
 	exports := map[string][]*model.Run{}
 	for _, part := range parts {
 		if isExported(part) {
@@ -110,9 +111,17 @@ func joinExports(parts []*model.Run) []*model.Run {
 		slices.SortStableFunc(tables, fuller)
 		for _, table := range tables[1:] {
 			// The same table twice is two runs, or for the caller to refuse.
-			if tableStem(table.Name) != tableStem(tables[0].Name) || table.Inputs[0].Format != tables[0].Inputs[0].Format {
-				joined[table] = true
-				joinTable(tables[0], table)
+			run := tables[0]
+			if tableStem(table.Name) == tableStem(run.Name) && table.Inputs[0].Format == run.Inputs[0].Format {
+				continue
+			}
+			if joined[table] = true; !takesCopies(run, table) {
+				joinTable(run, table)
+				continue
+			}
+			run.Inputs = append(run.Inputs, table.Inputs...)
+			if err := addCopies(run, table, step); err != nil {
+				return nil, err
 			}
 		}
 	}
@@ -130,17 +139,14 @@ func joinExports(parts []*model.Run) []*model.Run {
 			joined[part] = true
 		}
 	}
-	return slices.DeleteFunc(parts, func(part *model.Run) bool { return joined[part] })
+	return slices.DeleteFunc(parts, func(part *model.Run) bool { return joined[part] }), nil
 }
 
-// joinTable adds a summary of copies to one of kernels. Any other table repeats the run, or cannot be lined up with it.
+// joinTable adds a summary of copies to one of kernels. Any other table repeats the run.
 func joinTable(run, table *model.Run) {
 	run.Inputs = append(run.Inputs, table.Inputs...)
 	if !onlyCopies(table) || !lacksCopies(run) {
 		cause := "the table is of the same process as " + filepath.Base(run.Name) + ", which tells more, and is skipped"
-		if table.Trace != nil && len(table.Tasks) == 0 && (run.Trace == nil || !run.Trace.Copies) {
-			cause = "these copies are not joined to the kernels of " + filepath.Base(run.Name) + "; rocprofv3 --output-format json writes both in one file"
-		}
 		run.Warnings = append(run.Warnings, model.Warning{Kind: unusedTable, File: table.Name, Text: cause})
 		return
 	}

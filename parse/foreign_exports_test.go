@@ -93,6 +93,12 @@ func TestFilesThatAreOneRun(t *testing.T) {
 			"7_kernel_trace.csv": "Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,1,k,10,15\n",
 			"7_kernel_stats.csv": "Name,Calls,TotalDurationNs\nk,1,5\n", "7_agent_info.csv": "Node_Id,Agent_Type\n0,CPU\n",
 		}, "step at 10: total_ns=5 k=5", "no-steps unused-table unused-table"},
+		"rocprofv3's copies": {map[string]string{
+			"7_kernel_trace.csv": "Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,Agent 2,k,9000000000020,9000000000025\n",
+			"7_memory_copy_trace.csv": "Direction,Source_Agent_Id,Destination_Agent_Id,Start_Timestamp,End_Timestamp\n" +
+				"MEMORY_COPY_HOST_TO_DEVICE,Agent 0,Agent 2,9000000000010,9000000000013\n" +
+				"MEMORY_COPY_DEVICE_TO_HOST,Agent 2,Agent 0,9000000000030,9000000000032\n",
+		}, "step at 0: total_ns=22 k=5 copy_in_ns=3 copy_out_ns=2", "no-steps"},
 		"rotated, with numbers that went round": {map[string]string{"gc.log": pause("4s", "3", "4"), "gc.log.0": pause("3s", "2", "3"), "gc.log.1": pause("2s", "1", "2")},
 			"[2000000 3000000 4000000] at [1998000000 2997000000 3996000000]", "rotated-log"},
 		"rotated, by the wall clock": {map[string]string{
@@ -117,6 +123,18 @@ func TestFilesThatAreOneRun(t *testing.T) {
 		if got := strings.Join(held, " | "); got != c.want || strings.Join(kinds, " ") != c.warnings {
 			t.Errorf("%s: got %s with %v, want %s with %q", name, got, kinds, c.want, c.warnings)
 		}
+	}
+}
+
+func TestCountersAndCopiesJoinTheTraceOfTheirProcess(t *testing.T) {
+	runs, err := loadFolder(t, map[string]string{
+		"7_kernel_trace.csv": "Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,Agent 2,k,20,25\n",
+		"7_memory_copy_trace.csv": "Direction,Source_Agent_Id,Destination_Agent_Id,Start_Timestamp,End_Timestamp\n" +
+			"MEMORY_COPY_DEVICE_TO_HOST,Agent 2,Agent 0,30,32\n",
+		"7_counter_collection.csv": "Dispatch_Id,Agent_Id,Kernel_Name,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n1,Agent 2,k,SQ_WAVES,8,20,25\n",
+	})
+	if err != nil || len(runs) != 1 || len(runs[0].Counters) == 0 || len(runs[0].Trace.Devices) != 1 || len(runs[0].Trace.Events) != 2 {
+		t.Errorf("the error is %v, and the runs are %+v", err, runs)
 	}
 }
 

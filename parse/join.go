@@ -21,8 +21,10 @@ func holdsData(run *model.Run) bool {
 // joinRuns makes a run of each profile or job, and joins the other files to them. With no
 // profile, each file of benchmarks or else each bytecode log is a run; with none of these, the files form one run.
 func joinRuns(parts []*model.Run, step string) ([]*model.Run, error) {
-	parts = joinExports(gclog.JoinRotated(parts))
-	parts, err := joinRanks(joinCounters(parts, nil), step)
+	parts, err := joinExports(gclog.JoinRotated(parts), step)
+	if err == nil {
+		parts, err = joinRanks(joinCounters(parts, nil), step)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -187,7 +187,7 @@ func (t *Trace) setClock(trace *model.Trace) {
 	for i := range trace.Events {
 		trace.Events[i].Start -= zero
 	}
-	if series.SinceEpoch(zero) {
+	if trace.Zero = zero; series.SinceEpoch(zero) {
 		t.Run.Clock.Origin = zero
 	} else if series.SinceEpoch(t.Base + zero) {
 		t.Run.Clock.Origin = t.Base + zero

@@ -13,6 +13,9 @@ import (
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
+// CopiesSource is the source of a run that has only a trace of copies.
+const CopiesSource = "rocprof copies"
+
 const remedy = "give the kernels' file (results.csv, results.stats.csv, *_kernel_trace.csv or *_kernel_stats.csv)"
 
 var (
@@ -70,7 +73,9 @@ type traceReader struct {
 	table         *sheet.Table
 	start, end    commands.Quantity
 	device, queue int
-	copies        bool
+	// source and destination are the columns of a copy's agents.
+	source, destination int
+	copies              bool
 	// counters is set for a table that repeats a dispatch for each of its counters.
 	counters bool
 	seen     map[[3]int64]bool
@@ -83,6 +88,7 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 		Trace: commands.New(source.Name, "rocprof"), seen: map[[3]int64]bool{},
 		start: commands.FindQuantity(layout, "BeginNs", "Start_Timestamp"), end: commands.FindQuantity(layout, "EndNs", "End_Timestamp"),
 		device: layout.Column("gpu-id", "Agent_Id"), queue: layout.Column("Queue_Id", "Stream_Id"),
+		source: layout.Column("Source_Agent_Id"), destination: layout.Column("Destination_Agent_Id"),
 		copies: !isKernelTrace(layout), counters: layout.Column("Counter_Name") >= 0,
 	}
 	r.table = sheet.Open(source, layout, &r.Account)
@@ -96,8 +102,8 @@ func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Ru
 		return nil, err
 	}
 	if r.copies {
-		r.Run.Source = "rocprof copies"
-		r.Run.Warn("no-kernels", 0, "this trace holds only copies and counts as a run of its own; for kernel times, %s", remedy)
+		r.Run.Source = CopiesSource
+		r.Run.Warn("no-kernels", 0, "this trace holds only copies; for kernel times, also %s", remedy)
 	}
 	if r.counted != nil {
 		r.Run.Warn("counted-times", 0, "collecting the table's hardware counters may have slowed the kernels")
@@ -122,9 +128,14 @@ func (r *traceReader) readRow(name string) (err error) {
 	case c.Start == 0:
 		return fmt.Errorf("%s is 0, so the dispatch was not timed", r.start.Heading)
 	}
-	c.Length, c.Name, c.Lane = end-c.Start, r.Name(name), r.LaneOf(r.table.Cell(r.device), "queue", r.table.Cell(r.queue))
-	if c.Kind = r.KindOf(c.Name); r.copies {
-		c.Kind = commands.Direction(name)
+	if c.Length, c.Name = end-c.Start, r.Name(name); r.copies {
+		device := r.destination
+		if c.Kind = commands.Direction(name); c.Kind == commands.CopyOut {
+			device = r.source
+		}
+		c.Lane = r.LaneOf(r.table.Cell(device), "copies", "")
+	} else {
+		c.Kind, c.Lane = r.KindOf(c.Name), r.LaneOf(r.table.Cell(r.device), "queue", r.table.Cell(r.queue))
 	}
 	if r.counted != nil && c.Kind == commands.Kernel && c.Length >= 0 {
 		if err := r.counted.readRow(r.Names.All[c.Name], float64(c.Length)); err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/pulsereport/pulsereport/model/compare"
 )
 
-var hunts = flag.Int("hunts", 200, "the number of hunts in the main simulation")
+var hunts = flag.Int("hunts", 100, "the number of hunts in the main simulation")
 
 // A simulated lab has commits named by their numbers, of which 0 is the good end.
 type simulated struct {

@@ -189,7 +189,9 @@ func (w *Workshop) runBuild(ctx context.Context, commit, root string) error {
 	job := runner.Job{Dir: filepath.Join(w.Out, buildsDir, Short(commit)), Command: shell, WorkDir: root}
 	err := runner.Plan{Jobs: []runner.Job{job}, Repeat: 1, Collect: store.CollectTime}.Record(ctx)
 	if errors.As(err, new(runner.RunFault)) {
-		return Unusable{commit, "does not build: " + err.Error()}
+		// The first line is about a recording, and the others have the end of what the build printed.
+		_, printed, _ := strings.Cut(err.Error(), "\n")
+		return Unusable{commit, strings.TrimSpace("does not build; its output is in " + job.Dir + "\n" + printed)}
 	}
 	return err
 }
