@@ -86,7 +86,7 @@ func placed(places []int32, parent int32) int32 {
 }
 
 // lineNumber is the place of a Python function in its file, which any edit above it moves.
-var lineNumber = regexp.MustCompile(`\(\d+\): `)
+var lineNumber = regexp.MustCompile(`\(\d+\): |:\d+ `)
 
 // Difference lays two graphs over each other. Functions and modules are left out if only one side recorded any.
 func Difference(base, next Graph) Graph {
@@ -104,7 +104,10 @@ func Difference(base, next Graph) Graph {
 				name = lineNumber.ReplaceAllLiteralString(name, ": ")
 			}
 			if !oneSided[frame.Kind] {
-				at = b.child(at, frame.Kind, name)
+				known := len(b.graph)
+				if at = b.child(at, frame.Kind, name); int(at) == known {
+					b.graph[at].Name = frame.Name
+				}
 			}
 			if places[i] = at; frame.Self == 0 {
 				continue

@@ -123,7 +123,9 @@ func TestDifferenceMatchesMovedFunctionsAndKeepsWhatVanished(t *testing.T) {
 		}
 	}
 	base, next := side("a.py(10): f", "old", 5), side("a.py(12): f", "new", 7)
-	wantStacks(t, flame.Difference(base, next), map[string]float64{"a.py: f;gemm": 2, "a.py: f;new": 3, "a.py: f;old": -3})
+	wantStacks(t, flame.Difference(base, next), map[string]float64{
+		"a.py(12): f;gemm": 2, "a.py(12): f;new": 3, "a.py(12): f;old": -3,
+	})
 	withoutStacks := flame.Graph{{Name: "gemm", Kind: "kernel", Parent: model.None, Self: 6}}
 	wantStacks(t, flame.Difference(withoutStacks, next), map[string]float64{"gemm": 1, "new": 3})
 }

@@ -55,7 +55,8 @@ type lanes struct {
 }
 
 func surveyLanes(t *model.Trace, marker string) *lanes {
-	l := &lanes{t, make([][]int32, len(t.Lanes)), make([][]int32, len(t.Devices)), slices.Repeat([]int32{model.None}, len(t.Processes))}
+	l := &lanes{Trace: t, threads: make([][]int32, len(t.Lanes)), work: make([][]int32, len(t.Devices))}
+	l.main = slices.Repeat([]int32{model.None}, len(t.Processes))
 	for i := range t.Events {
 		e := &t.Events[i]
 		lane := &t.Lanes[e.Lane]

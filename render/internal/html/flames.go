@@ -29,7 +29,7 @@ const noStacks = "To see where “host and other” goes, record with “pulsere
 // flameSection is nil where the inputs can have neither a trace nor sampled stacks.
 func flameSection(r *view.Report) *page.Section {
 	var cards []*page.Card
-	var changes []menuEntry
+	var changes []flameChange
 	for _, subject := range view.Flames() {
 		graphs := map[*profile.Revision]flame.Graph{}
 		var entries []menuEntry
@@ -54,7 +54,16 @@ func flameSection(r *view.Report) *page.Section {
 	change := &page.Card{ID: "flame-change", Title: "What grew and what shrank", Wide: true,
 		Note: "Each stack against the same stack of the baseline. These differences are not tested: " +
 			"the comparison has the verdicts."}
-	cards = slices.Insert(cards, 0, withMenu(change, "Of", changes))
+	// The headline's revision comes first, with the time that changed most.
+	order := latestFirst(r)
+	slices.SortStableFunc(changes, func(a, b flameChange) int {
+		return cmp.Or(slices.Index(order, a.of)-slices.Index(order, b.of), cmp.Compare(b.ns, a.ns))
+	})
+	var entries []menuEntry
+	for _, c := range changes {
+		entries = append(entries, c.menuEntry)
+	}
+	cards = slices.Insert(cards, 0, withMenu(change, "Of", entries))
 	if cards = slices.DeleteFunc(cards, func(card *page.Card) bool { return card == nil }); len(cards) == 0 {
 		return nil
 	}
@@ -62,8 +71,16 @@ func flameSection(r *view.Report) *page.Section {
 		Intro: "A bar is as wide as its share, and holds the bars below it. Click one to open it."}
 }
 
+// A flameChange is one revision's difference in one subject.
+type flameChange struct {
+	menuEntry
+	of *profile.Revision
+	// ns is the size of the whole change, and 0 for samples.
+	ns float64
+}
+
 // flameChanges sets each revision against the baseline. Samples go by their shares, since runs differ in length.
-func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revision]flame.Graph) (entries []menuEntry) {
+func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revision]flame.Graph) (changes []flameChange) {
 	base := graphs[r.Baseline]
 	for _, revision := range latestFirst(r) {
 		next := graphs[revision]
@@ -71,8 +88,10 @@ func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revisi
 			continue
 		}
 		graph, unit, label := flame.Difference(base, next), subject.Unit, subject.Title
-		if baseTotal, total := base.Total(), next.Total(); unit == model.Count {
-			unit = model.Share
+		baseTotal, total := base.Total(), next.Total()
+		ns := math.Abs(total - baseTotal)
+		if unit == model.Count {
+			unit, ns = model.Share, 0
 			for i := range graph {
 				graph[i].Self, graph[i].Base = graph[i].Self/total, graph[i].Base/baseTotal
 			}
@@ -81,9 +100,9 @@ func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revisi
 			label = revision.Label + ": " + label
 		}
 		content := flameContent(graph, unit, []string{r.Baseline.Label, revision.Label})
-		entries = append(entries, menuEntry{label: label, revision: revision.Label, content: content})
+		changes = append(changes, flameChange{menuEntry{label: label, revision: revision.Label, content: content}, revision, ns})
 	}
-	return entries
+	return changes
 }
 
 // flameData is what templates/js/views/flame-data.js reads.

@@ -15,7 +15,10 @@ import (
 	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
-const traceCard = "trace-timeline"
+const (
+	traceCard = "trace-timeline"
+	noEvents  = "A stored summary keeps no events. Build from the trace itself for its timeline and flame graphs."
+)
 
 // An event takes about 12 bytes of the page.
 const (
@@ -35,7 +38,7 @@ func traceSection(r *view.Report) *page.Section {
 	if shares == 0 && !r.HasTimelines() {
 		return nil
 	} else if shares == 0 {
-		card.Show(page.Content{Empty: "A stored summary keeps no events. Build from the trace itself for its timeline and flame graphs."})
+		card.Show(page.Content{Empty: noEvents})
 		return section
 	}
 	var packs []*tracepack.Pack

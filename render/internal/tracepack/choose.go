@@ -110,9 +110,13 @@ func stepsOfCauses(t *model.Trace, stretches []diagnosis.Stretch) (steps []int) 
 	return steps
 }
 
-// window is a process's step, cut to a length.
+// window is a process's step with any short pause before the next, cut to a length.
 func (c *choice) window(process, step int, length int64) model.Interval {
-	whole := c.trace.Processes[process].Steps[step]
+	steps := c.trace.Processes[process].Steps
+	whole := steps[step]
+	if step+1 < len(steps) && steps[step+1].Start-whole.End < whole.Length() {
+		whole.End = steps[step+1].Start
+	}
 	return model.Interval{Start: whole.Start, End: whole.Start + min(whole.Length(), length)}
 }
 

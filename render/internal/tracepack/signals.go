@@ -1,6 +1,7 @@
 package tracepack
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,9 +21,28 @@ type signal struct {
 	Marks [][3]any `json:"marks"`
 }
 
+// eventsToAMark sets the room for each signal's samples by that for events.
+const eventsToAMark = 100
+
+// thinned keeps the extremes of the samples, and apart from them those of the typical and the slowest step, where
+// the reader will zoom in. A point's X indexes the track.
+func (p *packer) thinned(track *vertical.Track, points []page.Point, most int) []page.Point {
+	kept := slices.Clone(page.Thin(points, most))
+	for _, number := range []int{p.Typical, p.Slowest} {
+		step := p.Trace.Steps[number-1]
+		within := slices.DeleteFunc(slices.Clone(points), func(point page.Point) bool {
+			from, to := track.Covers(int(point.X))
+			return to < float64(step.Start) || from > float64(step.End)
+		})
+		kept = append(kept, page.Thin(within, most/4)...)
+	}
+	slices.SortFunc(kept, func(a, b page.Point) int { return cmp.Compare(a.X, b.X) })
+	return slices.Compact(kept)
+}
+
 // addSignals takes the tracks that lie on the trace's clock and have samples during it.
-func (p *packer) addSignals(tracks []*vertical.Track) {
-	const mostTracks, mostMarks, longest = 12, 600, 200
+func (p *packer) addSignals(tracks []*vertical.Track, mostMarks int) {
+	const mostTracks, longest = 12, 200
 	left := 0
 	for _, track := range tracks {
 		if len(track.Times) == 0 || track.Placement.Method == vertical.Apart {
@@ -49,7 +69,7 @@ func (p *packer) addSignals(tracks []*vertical.Track) {
 		if track.Kind == model.Event {
 			s.Unit = track.Unit
 		}
-		for _, point := range slices.Compact(page.Thin(during, mostMarks)) {
+		for _, point := range p.thinned(track, during, mostMarks) {
 			from, to := covers(int(point.X))
 			// A level that stands for the samples that were thinned out lasts until the next.
 			if last := len(s.Marks) - 1; last >= 0 && len(during) > mostMarks && track.Kind != model.Event {
@@ -57,7 +77,7 @@ func (p *packer) addSignals(tracks []*vertical.Track) {
 			}
 			s.Marks = append(s.Marks, [3]any{from, to, page.Value(point.Y)})
 		}
-		if len(during) > mostMarks {
+		if len(s.Marks) < len(during) {
 			s.Name += " (thinned)"
 		}
 		p.Signals = append(p.Signals, s)

@@ -131,7 +131,7 @@ func Of(run *profile.Run, d *diagnosis.Diagnosis, tracks []*vertical.Track, room
 	p.addLanes()
 	p.explain(p.addEvents())
 	p.addCauses(d, run)
-	p.addSignals(tracks)
+	p.addSignals(tracks, max(room/eventsToAMark, 1))
 	return p.Pack
 }
 

@@ -62,7 +62,8 @@ export function flameNodes({ names, frames }, libraries, widthOf) {
     node.parent.total = node.parent.total.map((amount, side) => amount + node.total[side]);
   }
   for (const node of nodes) {
-    node.children = node.children.filter(({ width }) => width > 0).sort((a, b) => b.width - a.width || compareNames(a.name, b.name));
+    node.children = node.children.filter(({ width }) => width > 0)
+      .sort((a, b) => b.width - a.width || compareNames(a.name, b.name));
     node.children.reduce((start, child) => (child.start = start) + child.width, node.start);
   }
   return nodes.filter((node) => node === root || node.width > 0);

@@ -13,7 +13,7 @@ export class FlameView {
   /**
    * @param {DrawnFrame[]} nodes
    * @param {number} width
-   * @param {{colour: (node: DrawnFrame) => string, label: (node: DrawnFrame) => string, tip: (node: DrawnFrame) => HTMLElement}} looks
+   * @param {import("./flame.js").FlameLooks} looks
    */
   constructor(nodes, width, looks) {
     this.nodes = nodes;
@@ -59,7 +59,8 @@ export class FlameView {
       const at = parent?.children.indexOf(this.focus) ?? 0;
       /** @type {Record<string, DrawnFrame | null | undefined>} */
       const targets = {
-        ArrowUp: parent, ArrowDown: children[0], ArrowLeft: parent?.children[at - 1], ArrowRight: parent?.children[at + 1], Escape: parent && this.nodes[0],
+        ArrowUp: parent, ArrowDown: children[0], Escape: parent && this.nodes[0],
+        ArrowLeft: parent?.children[at - 1], ArrowRight: parent?.children[at + 1],
       };
       const target = targets[event.key];
       if (!target || event.altKey) return;
@@ -87,7 +88,8 @@ export class FlameView {
   open(node, atOnce = false) {
     this.focus = node;
     const [before, after] = [this.range, [node.start, node.start + node.width]];
-    const visible = this.nodes.filter(({ start, width }) => start < after[1] && start + width > after[0] && width * this.width >= node.width);
+    const visible = this.nodes.filter(({ start, width }) => (
+      start < after[1] && start + width > after[0] && width * this.width >= node.width));
     this.depth = visible.reduce((deepest, { depth }) => Math.max(deepest, depth + 1), 1);
     this.rows = Math.min(this.depth, this.deep ? MOST_FLAME_ROWS : node.depth + FLAME_ROWS_AT_FIRST);
     this.pen = sizeCanvas(this.canvas, this.width, this.rows * FLAME_ROW);
@@ -108,7 +110,8 @@ export class FlameView {
     const paints = new Map();
     /** @type {(node: DrawnFrame) => void} */
     const draw = (node) => {
-      const [x, end] = [node.start, node.start + node.width].map((at) => Math.min(Math.max((at - from) / (to - from), 0), 1) * this.width);
+      const [x, end] = [node.start, node.start + node.width]
+        .map((at) => Math.min(Math.max((at - from) / (to - from), 0), 1) * this.width);
       if (!(end - x >= 0.5) || node.depth >= this.rows) return;
       const colour = this.looks.colour(node);
       const paint = paints.get(colour) ?? paintOf(colour);

@@ -29,7 +29,7 @@ function frameKindName(kind) {
 const CHANGE_LEVELS = [0.04, 0.2, 0.55];
 
 /** Words and colours for the frames of one graph. */
-class FlameLooks {
+export class FlameLooks {
   /**
    * @param {WordedFrame[]} nodes
    * @param {string} unit
@@ -40,12 +40,14 @@ class FlameLooks {
     this.sides = sides;
     this.whole = nodes[0].total[0];
     // The floor keeps the noise between two equal programs from getting the colours of a real change.
-    this.largest = nodes.reduce((most, { total }) => Math.max(most, Math.abs(total[0] - total[1])), Math.max(...nodes[0].total) / 10);
+    const floor = Math.max(...nodes[0].total) / 10;
+    this.largest = nodes.reduce((most, { total }) => Math.max(most, Math.abs(total[0] - total[1])), floor);
   }
 
   /** @param {number} value @returns {string} */
   amount(value) {
-    return this.unit === "count" ? `${formatValue(value, "count")} ${value === 1 ? "sample" : "samples"}` : formatValue(value, this.unit);
+    const text = formatValue(value, this.unit);
+    return this.unit === "count" ? `${text} ${value === 1 ? "sample" : "samples"}` : text;
   }
 
   /** @param {number[]} totals @returns {string} */
@@ -116,7 +118,7 @@ function frameSearch(view, looks, memory) {
     else delete memory.search;
     view.paint();
   };
-  const box = searchBox("Find frames by name", String(memory.search ?? ""), search);
+  const box = searchBox("Find frames", String(memory.search ?? ""), search);
   search(box.value);
   return element("span", { class: "finder" }, box, found);
 }
@@ -162,7 +164,8 @@ widgetKinds.set("flame", ({ data, unit }, { figure, width, controls, memory, red
     const card = figure.closest("article");
     memory[key] = value;
     redraw();
-    /** @type {HTMLElement | null | undefined} */ (card?.querySelector(key === "widths" ? ".tools select" : ".check input"))?.focus();
+    const control = key === "widths" ? ".tools select" : ".check input";
+    /** @type {HTMLElement | null | undefined} */ (card?.querySelector(control))?.focus();
   };
   const tools = element("div", { class: "tools" }, frameSearch(view, looks, memory));
   if (data.sides) {

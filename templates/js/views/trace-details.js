@@ -90,7 +90,8 @@ function workFacts(view, side, id) {
   const facts = [];
   if (types.bytes[type] >= 0) {
     const rate = events.length[id] ? `at ${formatValue((types.bytes[type] / events.length[id]) * 1e9, "bytes/s")}` : "";
-    facts.push(["Size", [`${formatValue(types.bytes[type], "bytes")} ${rate}`, HOST_MEMORIES[types.memory[type]]].filter(Boolean).join(", ")]);
+    const size = `${formatValue(types.bytes[type], "bytes")} ${rate}`;
+    facts.push(["Size", [size, HOST_MEMORIES[types.memory[type]]].filter(Boolean).join(", ")]);
   }
   const stack = [];
   for (let frame = types.frame[type]; frame >= 0; frame = frames.parent[frame]) {
@@ -98,10 +99,12 @@ function workFacts(view, side, id) {
   }
   if (call < 0) return [...facts, ["Call", "not recorded"], ...stackFacts(stack)];
   const delay = events.start[id] - events.start[call];
+  const waited = `${formatValue(delay, "ns")} from the start of the call`;
+  const thread = trace.pack.lanes[events.lane[call]].name;
   return [
     ...facts,
-    ["Call", eventLink(view, side, call), `, ${formatValue(events.length[call], "ns")} on ${trace.pack.lanes[events.lane[call]].name}`],
-    ["Launch delay", delay < 0 ? "unknown: the clocks put it before its call" : `${formatValue(delay, "ns")} from the start of the call`],
+    ["Call", eventLink(view, side, call), `, ${formatValue(events.length[call], "ns")} on ${thread}`],
+    ["Launch delay", delay < 0 ? "unknown: the clocks put it before its call" : waited],
     ...shapeFacts(trace, trace.around(call)),
     ...stackFacts(stack),
   ];
@@ -144,12 +147,14 @@ function spotFacts(view, { row, at }) {
   if (row.what === "event") {
     const logged = trace.names(id)[1];
     const facts = trace.isWork(id) ? workFacts(view, row.side, id) : hostFacts(view, row.side, id);
-    return [when, ...facts, ...(logged ? [/** @type {TraceFact} */ (["Whole name", element("code", { title: logged }, logged)])] : [])];
+    if (logged) facts.push(["Whole name", element("code", { title: logged }, logged)]);
+    return [when, ...facts];
   }
   if (row.what !== "stretch") return [when];
   const cause = trace.pack.causes?.[trace.stretches.cause[id]];
   if (!cause) return [when, ["Gain", "This is not among the causes that are listed."]];
-  return [when, ["Gain", `about ${formatValue(cause.gain, "ns")} a step, from all its places`], ["Evidence", cause.evidence], ["To try", cause.advice]];
+  const gain = `about ${formatValue(cause.gain, "ns")} a step, from all its places`;
+  return [when, ["Gain", gain], ["Evidence", cause.evidence], ["To try", cause.advice]];
 }
 
 /**
@@ -159,7 +164,8 @@ function spotFacts(view, { row, at }) {
  */
 export function spotDetails(view, spot) {
   const { title, kind, colour, value } = spotSummary(spot);
-  const subject = spot.row.what === "event" && spot.row.side.trace.names(spot.row.marks.ids[spot.at]).findLast((name) => subjectsNamed(name).length);
+  const { what, side, marks } = spot.row;
+  const subject = what === "event" && side.trace.names(marks.ids[spot.at]).findLast((name) => subjectsNamed(name).length);
   const close = () => {
     view.selectSpot(null);
     view.canvas.focus({ preventScroll: true });

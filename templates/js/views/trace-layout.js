@@ -265,7 +265,11 @@ export function foldsAround({ trace, index }, event) {
  * @returns {number} the first index whose entry is above the value
  */
 export function firstAbove(sorted, value, from = 0) {
-  let [low, high] = [from, sorted.length];
+  let low = from;
+  let high = from + 1;
+  // The answer is mostly near, so the search widens from the start before it narrows.
+  for (; high < sorted.length && sorted[high - 1] <= value; high += high - from) low = high;
+  high = Math.min(high, sorted.length);
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] > value) high = middle;

@@ -85,7 +85,9 @@ export class TracePainter {
   paint(selected, links, marquee) {
     const { pen, layout, scale: { left, right } } = this;
     pen.clearRect(0, 0, right + 1, layout.bottom + 1);
-    for (const { style, top, height } of layout.labels) if (style === "group") this.fill(this.colours.raised, 1, 0, top, right, height);
+    for (const { style, top, height } of layout.labels) {
+      if (style === "group") this.fill(this.colours.raised, 1, 0, top, right, height);
+    }
     pen.save();
     pen.beginPath();
     pen.rect(left, 0, right - left, layout.bottom);
@@ -146,7 +148,7 @@ export class TracePainter {
       this.fill(this.colours.line, 0.8, x, OVERVIEW_BOTTOM + 4, 1, this.layout.bottom);
       Object.assign(pen, { globalAlpha: 1, fillStyle: this.colours.muted });
       const text = momentText(tick * stride, stride, magnitude);
-      if (x + 7 * text.length < right) pen.fillText(text, x + 4, TRACE_AXIS_BOTTOM - 10);
+      if (x + 4 + pen.measureText(text).width < right) pen.fillText(text, x + 4, TRACE_AXIS_BOTTOM - 10);
     }
   }
 
@@ -162,7 +164,8 @@ export class TracePainter {
     const outline = outlines[device] ?? [];
     const row = this.layout.rows.find((other) => other.top >= top);
     for (let i = 0; i < edges.length; i += 2) {
-      const [from, to] = [Math.max(this.x(edges[i], side), this.scale.left), Math.min(this.x(edges[i + 1], side), this.scale.right)];
+      const from = Math.max(this.x(edges[i], side), this.scale.left);
+      const to = Math.min(this.x(edges[i + 1], side), this.scale.right);
       if (to <= from) continue;
       this.fill(this.hatching, 1, from, top, to - from, bottom - top);
       const perPixel = (this.scale.to - this.scale.from) / (this.scale.right - this.scale.left);
@@ -218,7 +221,7 @@ export class TracePainter {
       if (runEnd > runStart) this.fill(runFill, runAlpha, runStart, row.top, runEnd - runStart, height);
       runStart = runEnd;
     };
-    for (let i = firstAbove(ends, from), next = 0; i < starts.length && starts[i] < to; i = next) {
+    for (let i = firstAbove(ends, from), next; i < starts.length && starts[i] < to; i = next) {
       const x = Math.max(left + (starts[i] - from) / perPixel, left);
       const wide = ends[i] - starts[i] >= 1.5 * perPixel;
       next = i + 1;
@@ -246,10 +249,13 @@ export class TracePainter {
       const pixelAlpha = picked ? alpha : alpha * COVER_ALPHAS[Math.min(Math.floor(3 * cover), 2)];
       // The mark that holds the middle of the pixel's time gives it its colour.
       const middle = next === i + 1 ? i : Math.min(firstAbove(sums, (sums[i] + sums[next]) / 2, i), next) - 1;
-      const [{ fill }, column] = [this.paintFor(row, ids[middle], false), Math.floor(x)];
+      const { fill } = this.paintFor(row, ids[middle], false);
+      const column = Math.floor(x);
       if (fill !== runFill || pixelAlpha !== runAlpha || column > runEnd || runStart === runEnd) {
         endRun();
-        [runFill, runAlpha, runStart] = [fill, pixelAlpha, column];
+        runFill = fill;
+        runAlpha = pixelAlpha;
+        runStart = column;
       }
       runEnd = column + (cover > 1 && ends[next - 1] > from + (column + 1.5 - left) * perPixel ? 2 : 1);
     }
@@ -264,12 +270,16 @@ export class TracePainter {
     const levels = marks.map(([, , level]) => level);
     const [low, high] = [Math.min(0, ...levels), Math.max(0, ...levels)];
     const { fill } = paintOf(`layer-${layer}, var(--host)`);
+    let [lastEnd, lastHeight] = [NaN, 0];
     for (const [from, to, level] of marks) {
       const [x, end] = [Math.round(this.x(from, row.side)), Math.round(this.x(to, row.side))];
       if (end < this.scale.left || x > this.scale.right) continue;
       const height = ((row.height - 3) * (level - low)) / (high - low || 1) + 1.5;
       this.fill(fill, 0.2, x, row.top + row.height - height, Math.max(end - x, 1), height);
       this.fill(fill, 1, x, row.top + row.height - height, Math.max(end - x, 1), 1.5);
+      const [upper, lower] = [Math.max(height, lastHeight), Math.min(height, lastHeight)];
+      if (x === lastEnd) this.fill(fill, 1, x - 0.5, row.top + row.height - upper, 1, upper - lower + 1.5);
+      [lastEnd, lastHeight] = [end, height];
     }
   }
 

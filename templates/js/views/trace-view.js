@@ -27,10 +27,11 @@ export class TraceView {
     this.root = element("div", { class: `trace${width < NARROW_TRACE ? " narrow" : ""}` }, this.canvas, this.names);
     this.tip = new HoverTip(this.root);
     this.glide = new Glide();
-    const whole = [-Math.max(...sides.map(({ shift }) => shift)), Math.max(...sides.map(({ trace, shift }) => trace.pack.length - shift))];
-    const margin = (whole[1] - whole[0]) / 100;
+    const first = -Math.max(...sides.map(({ shift }) => shift));
+    const last = Math.max(...sides.map(({ trace, shift }) => trace.pack.length - shift));
+    const whole = [first - (last - first) / 100, last + (last - first) / 100];
     /** @type {TraceScale} */
-    this.scale = { from: 0, to: 1, left: width < NARROW_TRACE ? 0 : 160, right: width, whole: [whole[0] - margin, whole[1] + margin] };
+    this.scale = { from: 0, to: 1, left: width < NARROW_TRACE ? 0 : 160, right: width, whole };
     this.root.style.setProperty("--gutter", `${this.scale.left}px`);
     /** @type {TraceSpot | null} */
     this.selected = null;
@@ -45,7 +46,8 @@ export class TraceView {
     this.frame = 0;
     this.painter = this.layOut();
     const [from, to] = Array.isArray(memory.zoom) ? memory.zoom : [];
-    [this.scale.from, this.scale.to] = Number.isFinite(from + to) && to > from ? this.bounded(from, to) : this.stepsRange("typical");
+    const remembered = Number.isFinite(from + to) && to > from;
+    [this.scale.from, this.scale.to] = remembered ? this.bounded(from, to) : this.stepsRange("typical");
   }
 
   dispose() {
@@ -319,7 +321,8 @@ export class TraceView {
       const named = pack.names.map((spellings) => matches !== null && spellings.some(matches));
       // Libraries' functions that are not shown count only if nothing else has the name.
       const libraries = this.memory.library || !types.name.some((name, type) => named[name] && !types.library[type]);
-      return (/** @type {number} */ event) => named[types.name[events.type[event]]] && (libraries || !types.library[events.type[event]]);
+      const wanted = types.name.map((name, type) => Number(named[name] && (libraries || !types.library[type])));
+      return (/** @type {number} */ event) => wanted[events.type[event]] > 0;
     });
     this.pick(matches && ((row, id) => row.what === "event" && found[row.side.index](id)));
     return matches && this.sides.flatMap(({ trace, index }) => [...trace.events.start.keys()].filter(found[index])

@@ -60,12 +60,15 @@ function eventSearch(view) {
   let at = -1;
   const go = (/** @type {number} */ direction) => {
     if (found.length === 0) return;
-    const inView = found.findIndex(({ side, id }) => view.sides[side].trace.events.start[id] - view.sides[side].shift >= view.scale.from);
+    const inView = found.findIndex(({ side, id }) => (
+      view.sides[side].trace.events.start[id] - view.sides[side].shift >= view.scale.from));
     at = at < 0 ? Math.max(inView, 0) : (at + direction + found.length) % found.length;
     count.value = `${formatValue(at + 1, "count")} of ${formatValue(found.length, "count")}`;
     view.reveal(found[at], true);
   };
-  const arrows = [button("‹", () => go(-1), { "aria-label": "Previous match" }), button("›", () => go(1), { "aria-label": "Next match" })];
+  const arrows = [
+    button("‹", () => go(-1), { "aria-label": "Previous match" }), button("›", () => go(1), { "aria-label": "Next match" }),
+  ];
   const search = (/** @type {string} */ query) => {
     const matches = view.search(query);
     [found, at] = [matches ?? [], -1];
@@ -76,7 +79,7 @@ function eventSearch(view) {
     count.value = matches ? (found.length ? tally : "No event has such a name") : "";
     for (const arrow of arrows) arrow.hidden = found.length === 0;
   };
-  const box = searchBox("Find events by name", String(view.memory.search ?? ""), search);
+  const box = searchBox("Find events", String(view.memory.search ?? ""), search);
   box.addEventListener("keydown", (event) => event.key === "Enter" && go(event.shiftKey ? -1 : 1));
   search(box.value);
   return element("span", { class: "finder" }, box, ...arrows, count);
@@ -124,7 +127,8 @@ function causeButtons(view) {
   const buttons = (pack.causes ?? []).slice(0, most).flatMap(({ kind, title, where, gain }, cause) => {
     const chip = button("", () => showCause(view, cause), { title: `${title}${where && ` in ${where}`}: show its place` });
     const place = where.split(" › ").slice(-2).join(" › ");
-    chip.append(swatch(`var(--${causeColour(kind)})`), element("span", {}, title, place && ` · ${place}`), element("b", {}, formatValue(gain, "ns")));
+    const name = element("span", {}, title, place && ` · ${place}`);
+    chip.append(swatch(`var(--${causeColour(kind)})`), name, element("b", {}, formatValue(gain, "ns")));
     return stretches.cause.includes(cause) ? [chip] : [];
   });
   return buttons.length ? element("div", { class: "tools chips" }, element("span", {}, "Go to a cause"), ...buttons) : "";
@@ -182,7 +186,7 @@ widgetKinds.set("trace", ({ data }, context) => {
   followGestures(view);
   const help = matchMedia("(pointer: coarse)").matches
     ? "Drag sideways to move, pinch to zoom, and tap an event for its details."
-    : "Drag to move. Zoom with Ctrl or Shift and the wheel, a drag with Shift, or a double click. Click an event for its details.";
+    : "Drag to move. Zoom with Ctrl and the wheel, Shift and a drag, or a double click. Click an event for its details.";
   const notes = sides.map(({ trace: { pack } }) => pack.note && `${sides.length > 1 ? `${pack.label}: ` : ""}${pack.note}`);
   figure.append(
     element("div", { class: "tools" }, ...runMenus(data, sides, context), eventSearch(view), libraries, traceZoomButtons(view)),
