@@ -115,8 +115,8 @@ func checkSearch(t *testing.T, b *tab) {
 }
 
 func checkAddress(t *testing.T, b *tab) {
-	b.text("all-findings")
-	b.click("#all-findings a[href*='memory-transfers']")
+	b.text("causes")
+	b.click("#causes a[href*='memory-transfers']")
 	if revisions := b.eval("[...new Set([...document.querySelectorAll('#memory-transfers tbody tr')].map((row) => row.cells[0].textContent.slice(0, 6)))]"); revisions != "fedcba" {
 		t.Errorf("the finding leads to the transfers of %s", revisions)
 	}
@@ -149,12 +149,16 @@ func checkPaper(t *testing.T, b *tab) {
 }
 
 func checkPhone(t *testing.T, b *tab) {
-	b.run(chromedp.EmulateViewport(390, 6000))
-	for chapter := range strings.SplitSeq(b.eval("[...document.querySelectorAll('.chapter')].map((chapter) => chapter.id)"), ",") {
-		b.text(chapter)
-		if cut := b.eval(`[...document.querySelectorAll('html, #%s :is(.card, .scroll)')].filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.closest('.card')?.id ?? 'page')`, chapter); cut != "" {
-			t.Errorf("in %s, these run off the screen: %s", chapter, cut)
+	b.run(chromedp.EmulateViewport(390, 900))
+	for id := range strings.SplitSeq(b.eval("[...document.querySelectorAll('article')].map((card) => card.id)"), ",") {
+		b.text(id)
+		b.settle()
+		if b.eval("[...document.querySelectorAll('#%s, #%[1]s .scroll')].some((e) => e.scrollWidth > e.clientWidth + 1)", id) != "false" {
+			t.Errorf("card %s runs off the screen", id)
 		}
+	}
+	if b.eval("document.documentElement.scrollWidth > innerWidth") != "false" {
+		t.Error("the page scrolls sideways")
 	}
 }
 
