@@ -47,6 +47,9 @@ const (
 	ProcessorsSetting = "procs"
 )
 
+// UnknownBenchmarkUnit is the kind of the warning about a unit that is kept as it was written.
+const UnknownBenchmarkUnit = "unknown-unit"
+
 // A BenchmarkResult is one measure of a benchmark, with a reading for each process that measured it.
 type BenchmarkResult struct {
 	Measure

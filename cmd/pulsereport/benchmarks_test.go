@@ -173,6 +173,7 @@ func TestBenchmarksWithoutAPartnerStandApart(t *testing.T) {
 	kept := map[string]int{"a.Kept": 998}
 	build(results(kept, "pkg: b\n--- FAIL: BenchmarkOld\n")).wantStatus(2, "cannot be evaluated", "BenchmarkOld cannot be compared")
 	build(results(kept, "FAIL\tb [build failed]\n")).wantStatus(2, "BenchmarkOld cannot be compared", "build failed")
+	build(results(kept, "pkg: b\nBenchmarkOld-8 10 9?00 ns/op\n")).wantStatus(2, "BenchmarkOld cannot be compared", "is damaged")
 	build(results(kept, "pkg: b\n--- SKIP: BenchmarkOld\n")).wantStatus(0)
 }
 
@@ -294,4 +295,24 @@ func TestGoResultsAgreeWithBenchstat(t *testing.T) {
 	if verdicts["BenchmarkCRC32/poly=IEEE/size=512/align=0"] != "improvement" || verdicts["BenchmarkCRC32/poly=Koopman/size=1kB/align=1"] != "regression" {
 		t.Errorf("the verdicts are %v", verdicts)
 	}
+}
+
+// FuzzBenchmarkReport sets any results against a sample, through every output and back from the stored ones.
+func FuzzBenchmarkReport(f *testing.F) {
+	samples, _ := filepath.Glob(fixture("benchmarks/*"))
+	for i, sample := range samples {
+		f.Add(readText(f, sample), uint8(i))
+	}
+	f.Fuzz(func(t *testing.T, results string, base uint8) {
+		file := writeText(t, "", "results", results)
+		o := tryBuild(t, "-format", "html,md,json,csv", "-trust-repeats", "-budget", "score=+5%",
+			"-in", "base="+samples[int(base)%len(samples)], "-in", "same="+file, "-in", "new="+file)
+		if !strings.Contains(o.stderr, "Wrote ") || len(o.summary().Revisions[2].Benchmarks) == 0 {
+			return
+		}
+		want := asJSON(t, o.summary().Revisions[2].Benchmarks)
+		if got := asJSON(t, summarise(t, "-in", o.path("summary.json")).Revisions[2].Benchmarks); got != want {
+			t.Errorf("summary.json gives\n%s\nwant\n%s", got, want)
+		}
+	})
 }

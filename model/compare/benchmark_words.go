@@ -110,5 +110,5 @@ func (b *BenchmarkChange) lead() string {
 	if !model.Measured(b.Spreads) {
 		return "The largest change is in " + b.evidence() + "."
 	}
-	return fmt.Sprintf("Against its spread, the largest change is in %s (%.1f spreads).", b.evidence(), b.Spreads)
+	return fmt.Sprintf("Against its spread, the largest change is in %s (%s spreads).", b.evidence(), model.Count.Format(b.Spreads))
 }

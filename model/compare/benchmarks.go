@@ -101,16 +101,11 @@ func (c *comparer) compareBenchmarks(result *Comparison) {
 	if len(result.Base.Benchmarks)+len(result.New.Benchmarks) == 0 {
 		return
 	}
-	all, failedPackages := &Benchmarks{}, map[string]string{}
-	for _, b := range result.New.Benchmarks {
-		if b.ID.Family == "" && b.Failure != "" {
-			failedPackages[b.ID.Package] = b.Failure
-		}
-	}
+	all, whyMissing := &Benchmarks{}, causesOfAbsence(result.New)
 	var main, secondary []*Change
 	var worsenings []float64
 	for _, change := range c.pairBenchmarks(result.Base.Benchmarks, result.New.Benchmarks) {
-		if change.classify(result, failedPackages); change.Status != Matched {
+		if change.classify(result, whyMissing); change.Status != Matched {
 			all.Apart = append(all.Apart, change)
 			continue
 		}
@@ -140,67 +135,6 @@ func (c *comparer) compareBenchmarks(result *Comparison) {
 	result.Benchmarks = all
 	result.Warnings = append(result.Warnings, all.caveats(result, c.TrustRepeats)...)
 	result.weighBenchmarks()
-}
-
-func (c *comparer) pairBenchmarks(base, changed []*profile.Benchmark) (changes []*BenchmarkChange) {
-	pairs, byName := newPairing[*profile.Benchmark](), map[string]*profile.Benchmark{}
-	for _, b := range changed {
-		byName[b.Name] = b
-	}
-	for i, rename := range c.Renames {
-		// Names hold "=" themselves, so any of them may be the one between old and new.
-		words := strings.Split(rename.Old+"="+rename.New, "=")
-		for cut := 1; cut < len(words); cut++ {
-			rename := Rename{strings.Join(words[:cut], "="), strings.Join(words[cut:], "=")}
-			for _, b := range base {
-				name, applies := rename.apply(b.Name)
-				if !applies && rename.Old == b.ID.Family {
-					name, applies = strings.Replace(b.Name, rename.Old, rename.New, 1), true
-				}
-				if applies && pairs.link(b, byName[name]) {
-					c.renamed[i] = true
-				}
-			}
-		}
-	}
-	pairs.linkBy(base, changed, false, func(b *profile.Benchmark) string { return b.Name })
-	for _, b := range changed {
-		changes = append(changes, &BenchmarkChange{Name: b.Name, Base: pairs.backward[b], New: b})
-	}
-	for _, b := range base {
-		if pairs.forward[b] == nil {
-			changes = append(changes, &BenchmarkChange{Name: b.Name, Base: b})
-		}
-	}
-	return changes
-}
-
-func (b *BenchmarkChange) classify(c *Comparison, failedPackages map[string]string) {
-	for _, side := range []struct {
-		*profile.Benchmark
-		label string
-	}{{b.New, c.New.Label}, {b.Base, c.Base.Label}} {
-		if side.Benchmark != nil && len(side.Results) == 0 {
-			if b.Status, b.Note = Broken, "in "+side.label+": "+side.Failure; side.Skipped {
-				b.Status = Skipped
-			}
-			return
-		}
-	}
-	switch {
-	case b.Base == nil:
-		b.Status = Added
-	case b.New == nil:
-		b.Status = Removed
-		if failure, failed := failedPackages[b.Base.ID.Package]; failed {
-			b.Status, b.Note = Broken, "in "+c.New.Label+": "+failure
-		}
-	case b.Base.Results[0].Unit != b.New.Results[0].Unit || b.Base.Results[0].Name != b.New.Results[0].Name:
-		from, to := b.Base.Results[0], b.New.Results[0]
-		b.Status, b.Note = Broken, fmt.Sprintf("%s has %s in %q, and %s has %s in %q", c.Base.Label, from.Name, from.Unit, c.New.Label, to.Name, to.Unit)
-	default:
-		b.Status = Matched
-	}
 }
 
 // measureBenchmark estimates the changes, and reports whether repeats took the place of runs.
@@ -321,35 +255,6 @@ func (b *Benchmarks) caveats(c *Comparison, trust bool) (warnings []model.Warnin
 			"the benchmarks of %s and %s ran with different settings: %s", c.Base.Label, c.New.Label, strings.Join(unlike, ", "))})
 	}
 	return warnings
-}
-
-// benchmarkTrends follows each main figure through the revisions and through renames.
-func (c *comparer) benchmarkTrends(revisions []*profile.Revision, successive []*Comparison) (trends []*Trend) {
-	byName := map[string]*Trend{}
-	for i, revision := range revisions {
-		if i > 0 && successive[i-1].Benchmarks != nil {
-			for _, change := range successive[i-1].Benchmarks.Matched {
-				if byName[change.Name] == nil {
-					byName[change.Name] = byName[change.Base.Name]
-				}
-			}
-		}
-		for _, b := range revision.Benchmarks {
-			if len(b.Results) == 0 {
-				continue
-			}
-			trend, main := byName[b.Name], b.Results[0].Measure
-			if trend == nil || trend.summaries[i] != nil || trend.Measure.Unit != main.Unit || trend.Measure.Name != main.Name {
-				trend = &Trend{summaries: make([]*profile.Summary, len(revisions))}
-				byName[b.Name], trends = trend, append(trends, trend)
-			}
-			trend.Benchmark, trend.Measure, trend.summaries[i] = b, main, &b.Summary
-		}
-	}
-	for _, trend := range trends {
-		trend.settle(c.thresholdOf(trend.Benchmark), len(trends))
-	}
-	return trends
 }
 
 // thresholdOf lets the last pattern that matches decide.

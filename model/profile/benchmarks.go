@@ -89,6 +89,13 @@ func mergeBenchmarks(revisions []*Revision) {
 		for _, b := range r.Benchmarks {
 			b.settle()
 		}
+		// Every run has the same units.
+		said := map[string]bool{}
+		r.Warnings = slices.DeleteFunc(r.Warnings, func(w model.Warning) bool {
+			repeated := w.Kind == model.UnknownBenchmarkUnit && said[w.Text]
+			said[w.Text] = true
+			return repeated
+		})
 	}
 }
 

@@ -148,7 +148,7 @@ func (f *File) Amend(line int, id model.BenchmarkID, figures ...Figure) {
 		}
 		if name := string(figure.Unit.Base); figure.Unit.unknown && !f.unknown[name] {
 			f.unknown[name] = true
-			f.Run.Warn("unknown-unit", line, "the unit %.40q is not known, so its figures are kept as they are", name)
+			f.Run.Warn(model.UnknownBenchmarkUnit, line, "the unit %.40q is not known, so its figures are kept as they are", name)
 		}
 	}
 }

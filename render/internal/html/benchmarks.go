@@ -18,7 +18,7 @@ func leadingBenchmarks(r *view.Report) *page.Card {
 	card := &page.Card{ID: "leading-benchmarks", Title: block.Title, Wide: true, Link: "benchmark-values", LinkText: "All benchmarks"}
 	if len(block.Table.Rows) == 0 {
 		card.Title, card.Link = "Benchmarks that are not compared", ""
-		return card.Show(tableOr(r.UncomparedBenchmarks(), "-include and -exclude leave no benchmark to show."))
+		return card.Show(tableOr(r.UncomparedBenchmarks(), "The latest revision has no benchmark to show."))
 	}
 	content := page.Brief(block.Table)
 	if r.ComparedBenchmarks() != nil {
