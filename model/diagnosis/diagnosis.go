@@ -43,6 +43,10 @@ func stored(revision *profile.Revision) (d *Diagnosis) {
 			d = &Diagnosis{Revision: revision, Diagnosis: *digest.Diagnosis}
 		}
 	}
+	// Only the places of traces are stored, since the others follow from the figures.
+	if d != nil && len(revision.StepRules) == 0 {
+		d.Places = (&timed{Revision: revision}).places()
+	}
 	return d
 }
 

@@ -150,6 +150,25 @@ func TestTinyLaunchesAfterAStepsWaitAreNotThatWaitsFault(t *testing.T) {
 	wantGain(t, firstOf(t, d, diagnosis.LaunchOverhead, "Embedding_0"), stepOf(d)-stepOf(alone(t, step(1))))
 }
 
+func TestAFrameworksPauseIsTheFaultOfTheWaitThatExposesIt(t *testing.T) {
+	step := func(waits bool) func(*machine) {
+		return func(m *machine) {
+			m.module("Loss_0", func() {
+				if m.kernel("mm", 3000); waits {
+					m.item()
+				}
+			})
+			m.span("backward", func() {
+				m.now += 600
+				m.kernel("mm", 3000)
+			})
+			m.synchronize()
+		}
+	}
+	d := alone(t, step(true))
+	wantGain(t, firstOf(t, d, diagnosis.Synchronisation, "Loss_0"), stepOf(d)-stepOf(alone(t, step(false))))
+}
+
 func TestSeveralCausesAtOnce(t *testing.T) {
 	all := faults{"pageable-copy", "host-work", "allocation", "host-work late"}
 	d := alone(t, all.step)

@@ -132,7 +132,7 @@ func (c *gapCharger) chargeGap(g *gap) {
 	}
 	launching := charge{kind: LaunchOverhead, scope: launcher, opens: true, idle: true}
 	if g.End-issued > latency {
-		defer c.add(charge{Interval: model.Interval{Start: issued, End: g.End}, kind: StreamWait, scope: launcher, opens: true, idle: true})
+		c.chargeQueued(model.Interval{Start: issued, End: g.End}, g)
 	} else {
 		issued = g.End
 	}
@@ -147,20 +147,36 @@ func (c *gapCharger) chargeGap(g *gap) {
 		piece := model.Interval{Start: now, End: issued}
 		if len(c.pending) > 0 && c.pending[0].Start <= now {
 			piece.End = min(issued, c.pending[0].End)
-			c.chargeDelay(piece, &c.pending[0], g)
+			if d := &c.pending[0]; d.ordinary() {
+				c.chargeDelay(c.repay(piece, g, false), d, g)
+			} else {
+				c.chargeDelay(piece, d, g)
+			}
 		} else {
 			if len(c.pending) > 0 {
 				piece.End = min(issued, c.pending[0].Start)
 			}
 			if blocking != nil {
 				c.chargeDelay(piece, blocking, g)
-			} else if launching.Interval = c.repay(piece, g); launching.Length() > 0 {
+			} else if launching.Interval = c.repay(piece, g, !g.launchBound); launching.Length() > 0 {
 				c.add(launching)
 				launching.opens = false
 			}
 		}
 		now = piece.End
 	}
+}
+
+// chargeQueued takes time in which the next work is queued. The driver holds work back while it maps memory.
+func (c *gapCharger) chargeQueued(piece model.Interval, g *gap) {
+	first := sort.Search(len(c.delays), func(i int) bool { return c.delays[i].End > piece.Start })
+	for i := first; i < len(c.delays) && c.delays[i].Start < piece.End; i++ {
+		if c.delays[i].kind == Allocation {
+			c.chargeDelay(piece, &c.delays[i], g)
+			return
+		}
+	}
+	c.add(charge{Interval: piece, kind: StreamWait, scope: g.after.scope, opens: true, idle: true})
 }
 
 // blockingCopy finds the wait for a small copy on either side of a gap. Such a gap is the price of asking for
@@ -197,18 +213,18 @@ func (c *gapCharger) settle(now int64) {
 			}
 			c.debts = c.debts[:0]
 		}
-		if owed.ns > 0 && (d.kind != HostWork || d.Length() >= 2*longestLong) {
+		if owed.ns > 0 && !d.ordinary() {
 			c.debts = append(c.debts, owed)
 		}
 	}
 }
 
-// repay charges the start of a piece of a gap to the delays that made the host late, and gives the rest.
-func (c *gapCharger) repay(piece model.Interval, g *gap) model.Interval {
+// repay charges the start of a piece of a gap to the delays that made the host late, and gives the rest. Most
+// programs wait at the end of a step, so that wait is not blamed for what is a fault by itself.
+func (c *gapCharger) repay(piece model.Interval, g *gap, blameClosing bool) model.Interval {
 	for len(c.debts) > 0 && piece.Length() > 0 {
 		owed := &c.debts[len(c.debts)-1]
-		// Most programs wait at the end of a step. A row of tiny launches in the next is a fault of its own.
-		if g.launchBound && owed.closesStep {
+		if owed.closesStep && !blameClosing {
 			break
 		}
 		ns := min(owed.ns, piece.Length())
@@ -221,6 +237,9 @@ func (c *gapCharger) repay(piece model.Interval, g *gap) model.Interval {
 }
 
 func (c *gapCharger) chargeDelay(piece model.Interval, d *delay, g *gap) {
+	if piece.Length() == 0 {
+		return
+	}
 	place := d.scope
 	if d.kind == HostWork || d.kind == Synchronisation && !d.closesStep {
 		place = c.placed(place, g)

@@ -26,6 +26,12 @@ type delay struct {
 
 func (d *delay) waits() bool { return d.kind == Synchronisation || d.kind == PageableCopy }
 
+// ordinary reports whether this is the kind of pause that a framework makes now and then, as before a backward
+// pass. It costs nothing while the host is ahead.
+func (d *delay) ordinary() bool {
+	return d.kind == HostWork && d.Length() < 2*longestLong && !neverLaunches(d.scope)
+}
+
 type callKind uint8
 
 const (
@@ -226,7 +232,7 @@ func (h *host) examine(pause model.Interval, next *work) {
 	moments := h.momentsOf(pause, next)
 	for len(moments) > 0 {
 		branch, count := moments[0].scope.branch(), 1
-		for count < len(moments) && moments[count].scope.branch() == branch {
+		for count < len(moments) && (moments[count].scope == moments[count-1].scope || moments[count].scope.branch() == branch) {
 			count++
 		}
 		part := moments[:count]

@@ -46,8 +46,8 @@ var (
 	pyTorch = dialect{check: timeWithout, remedies: map[string]string{
 		HostWork: "Do it ahead while the device is busy (for input, in a DataLoader with num_workers and prefetch_factor), " +
 			"or make it shorter.",
-		Synchronisation: "Keep values on the device: put off .item(), .cpu(), printing and torch.cuda.synchronize(), " +
-			"or do them every few steps.",
+		Synchronisation: "Keep values on the device: put off .item(), .cpu(), tests of tensors and torch.cuda.synchronize(), " +
+			"and copy with non_blocking=True.",
 		LaunchOverhead: `Replay them with torch.cuda.CUDAGraph or torch.compile(mode="reduce-overhead"), or use larger batches.`,
 		Allocation: "Let the caching allocator keep its memory: drop torch.cuda.empty_cache(), keep shapes the same, reuse " +
 			"pinned buffers, or set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
@@ -141,9 +141,11 @@ func (w *wording) evidence(g *group) string {
 	}
 	copies := "The " + cmp.Or(g.deed, upload)
 	if g.count > 1 {
-		copies = model.Count.Format(g.count) + " " + cmp.Or(g.deed, upload) + "s"
+		copies = counted(g.count, cmp.Or(g.deed, upload)) + " a step"
 	}
-	if g.bytes > 0 {
+	if g.bytes > 0 && g.count > 1 {
+		copies += ", of " + model.Bytes.Format(g.bytes) + " in all,"
+	} else if g.bytes > 0 {
 		copies += " of " + model.Bytes.Format(g.bytes) + " a step"
 	}
 	verb := func(singular, plural string) string {
@@ -159,7 +161,7 @@ func (w *wording) evidence(g *group) string {
 		}
 		return fmt.Sprintf("The device idles for %s a step while the host does work of its own%s%s.", gain, times(g.count), in)
 	case Synchronisation:
-		return fmt.Sprintf("The host waits for the device%s%s, which then idles for %s a step until the host is ahead again.", in, times(g.count), gain)
+		return fmt.Sprintf("The host waits%s%s, and the device then idles for %s a step until the host is ahead again.", in, times(g.count), gain)
 	case LaunchOverhead:
 		count := max(g.count, 1)
 		return fmt.Sprintf("The device idles for %s a step between launches: %s of about %s.", gain,

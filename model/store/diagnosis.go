@@ -8,7 +8,7 @@ type Diagnosis struct {
 	Caveat *string `json:"caveat"`
 	// Causes have the largest gain first, and no moment counts for two.
 	Causes []Cause `json:"causes"`
-	// Places let a later comparison name its culprit.
+	// Places let a later comparison name its culprit. They are kept only for traces.
 	Places []Place `json:"places"`
 }
 

@@ -31,7 +31,7 @@ func causeItems(r *view.Report, d *diagnosis.Diagnosis, most int) []page.Item {
 		c := &d.Causes[i]
 		item := page.Item{Lead: view.Gain(c), Text: view.CauseTitle(c), Revision: d.Revision.Label}
 		if i == 0 || most >= mostRows {
-			item.Detail = c.Text()
+			item.Text, item.Detail = item.Text+". "+c.Evidence, c.Advice
 		}
 		if len(d.Revision.StepRules) > 0 {
 			item = withPlace(item, r, d.Revision, i)
@@ -51,6 +51,9 @@ func causesSection(r *view.Report) *page.Section {
 	for i, revision := range slices.Backward(r.Shown) {
 		if d := r.Diagnoses.Of(revision); d != nil {
 			card := &page.Card{ID: "causes-" + strconv.Itoa(i+1), Title: "Every cause, by gain a step", Wide: true, Items: causeItems(r, d, mostRows)}
+			if len(r.Revisions) > 1 {
+				card.Title = "Causes in " + shortLabel(revision.Label) + ", by gain a step"
+			}
 			section.Cards = append(section.Cards, card)
 		}
 	}

@@ -13,6 +13,11 @@ func diagnosisOf(d *diagnosis.Diagnosis) *store.Diagnosis {
 	if d == nil {
 		return nil
 	}
+	// Without a trace, the places follow from the figures of graphs and tasks.
+	places := d.Places
+	if len(d.Revision.StepRules) == 0 {
+		places = nil
+	}
 	return &store.Diagnosis{
 		Bound: d.Bound, Text: d.Text, Caveat: orNull(d.Caveat),
 		Causes: each(d.Causes, func(c model.Cause) store.Cause {
@@ -20,7 +25,7 @@ func diagnosisOf(d *diagnosis.Diagnosis) *store.Diagnosis {
 				Kind: c.Kind, Where: c.Where, Source: orNull(c.Source), GainNS: number(c.GainNS), Text: c.Text(), Advice: c.Advice,
 			}
 		}),
-		Places: each(d.Places, func(p model.Place) store.Place {
+		Places: each(places, func(p model.Place) store.Place {
 			return store.Place{
 				Outer: strings.Join(p.Outer, model.PathSeparator), Inner: strings.Join(p.Inner, model.PathSeparator), InCode: p.InCode,
 				Operator: p.Operator, Type: p.Type, Activity: p.Activity, NS: number(p.NS), Launches: number(p.Launches),

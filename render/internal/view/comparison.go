@@ -156,6 +156,14 @@ func LargestChanges(c *compare.Comparison, fold Fold) *Table {
 	return t
 }
 
+// ForHalfAPage leaves out the two values of a change where its launches × time tell them as well.
+func ForHalfAPage(t *Table) *Table {
+	if slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title == splitTitle }) {
+		return t.Without("Base", "New")
+	}
+	return t
+}
+
 // Fusions says which tasks became which, for the largest fusions and splits.
 func Fusions(c *compare.Comparison) *Table {
 	const most = 4
