@@ -67,6 +67,7 @@ func writeReport(c *cli.Context, s *settings, inputs []string, out string) ([]co
 	if err != nil {
 		return nil, err
 	}
+	releaseStoredValues(revisions)
 	results.SheetRows = c.Int("sheet-rows")
 	progress.clear()
 	showWarnings(c, results.Warnings)

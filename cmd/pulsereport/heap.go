@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/pulsereport/pulsereport/model"
 )
 
 // largeHeap is the size from which memory matters more than the last tenth of speed.
@@ -28,6 +30,17 @@ func keepHeapTight() {
 	default:
 		// The cleanup of an object that nothing refers to runs after the next collection.
 		runtime.AddCleanup(new(*int), func(struct{}) { keepHeapTight() }, struct{}{})
+	}
+}
+
+// releaseStoredValues frees what was read from summaries, once the results hold the same figures.
+func releaseStoredValues(revisions []*model.Revision) {
+	for _, revision := range revisions {
+		for _, run := range revision.Runs {
+			if run.Digest != nil {
+				run.Digest.Values = nil
+			}
+		}
 	}
 }
 

@@ -16,13 +16,17 @@ import (
 
 // taskPanels holds what the panels of one way of folding share.
 type taskPanels struct {
-	report  *view.Report
-	fold    view.Fold
-	tasks   []map[[2]string]*profile.Task
-	changes map[[2]string]*compare.TaskChange
-	spreads []map[[2]string]model.Distribution
-	steps   []func() map[[2]string][]float64
+	report    *view.Report
+	fold      view.Fold
+	tasks     []map[[2]string]*profile.Task
+	changes   map[[2]string]*compare.TaskChange
+	spreads   []func() map[[2]string]model.Distribution
+	steps     []func() map[[2]string][]float64
+	described int
 }
+
+// mostDescribed is far more panels than a page has bytes for. Later tasks can still be found by name.
+const mostDescribed = 10_000
 
 func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
 	p := &taskPanels{report: r, fold: fold, changes: map[[2]string]*compare.TaskChange{}}
@@ -32,7 +36,9 @@ func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
 			tasks[[2]string{task.Graph, task.Name}] = task
 		}
 		p.tasks = append(p.tasks, tasks)
-		p.spreads = append(p.spreads, r.TaskDistributions(revision, model.KernelTime, view.Steady, fold))
+		p.spreads = append(p.spreads, sync.OnceValue(func() map[[2]string]model.Distribution {
+			return r.TaskDistributions(revision, model.KernelTime, view.Steady, fold)
+		}))
 		p.steps = append(p.steps, sync.OnceValue(func() map[[2]string][]float64 {
 			return revision.KernelTimeByStep(fold == view.Folded, mostPanelPoints)
 		}))
@@ -76,6 +82,9 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	}
 	methods = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(methods))), func(m string) bool { return m == l.task })
 	s.AlsoNamed(methods...)
+	if p.described++; p.described > mostDescribed {
+		return
+	}
 	s.AddLazily("Launches × time", func() page.Content {
 		content := figuresOf(r, l.summaries, profile.Energy)
 		if len(methods) > 0 {
@@ -100,7 +109,7 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 func (p *taskPanels) spread(key [2]string) page.Content {
 	t := &view.Table{Columns: append([]view.Column{view.RevisionName()}, view.DistributionColumns(model.Nanoseconds)...)}
 	for i, revision := range p.report.Shown {
-		if d, found := p.spreads[i][key]; found {
+		if d, found := p.spreads[i]()[key]; found {
 			t.Add(append([]any{revision.Label}, view.DistributionCells(d)...)...)
 		}
 	}
