@@ -19,13 +19,15 @@ func TestCIRecipesCatchARegression(t *testing.T) {
 	if len(scripts) != 2 {
 		t.Fatalf("found %d recipes, want GitHub's and GitLab's", len(scripts))
 	}
-	// The checkouts are as each system leaves them: side by side, or the change with its history.
+	// The checkouts are as each system leaves them: a merge into a target that has moved on, or the change with its history.
 	const project = `
 		version() { mkdir -p "$1"; echo true >"$1/build.sh"; echo "#!/bin/sh" >"$1/bench.sh"; echo "exec $PROGRAM replay=$2" >>"$1/bench.sh"; chmod +x "$1"/*.sh; }
-		commit() { git add . && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm "$1"; }
+		git() { command git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false "$@"; }
+		commit() { git add . && git commit -qm "$1"; }
 	`
 	checkouts := []string{
-		`version base "$FAST"; version change "$SLOW"`,
+		`git init -qb target; version . "$FAST"; commit old; git checkout -qb change; version . "$SLOW"; commit change
+		git checkout -q target; touch other; commit base; git merge -q --no-ff -m merge change`,
 		`git init -q; version . "$FAST"; commit base; CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD); version . "$SLOW"; commit change`,
 	}
 	bin, standIn := t.TempDir(), asProgram(t)
@@ -45,5 +47,10 @@ func TestCIRecipesCatchARegression(t *testing.T) {
 			t.Fatalf("recipe %d ends with %v, want status 1:\n%s", i+1, err, output)
 		}
 		wantText(t, readText(t, filepath.Join(job.Dir, "report", "summary.md")), "**regression** against base")
+		commits, err := exec.CommandContext(t.Context(), "git", "-C", job.Dir, "rev-parse", "HEAD^1", "HEAD").Output()
+		sides := (&outcome{t: t, dir: filepath.Join(job.Dir, "report")}).summary().Revisions
+		if got := *sides[0].Commit + "\n" + *sides[1].Commit + "\n"; err != nil || got != string(commits) {
+			t.Errorf("recipe %d gives the commits\n%swant\n%s%v", i+1, got, commits, err)
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -36,7 +35,8 @@ func (b *Budget) figures(value, limit float64) (valueText, limitText string) {
 		}
 		return model.Count.Format(amount/b.written.size) + " " + b.written.symbol
 	}
-	if valueText, limitText = write(value), write(limit); valueText != limitText || math.Abs(value-limit) <= tolerance*limit {
+	valueText, limitText = write(value), write(limit)
+	if withoutZeros(valueText) != withoutZeros(limitText) || math.Abs(value-limit) <= tolerance*limit {
 		return valueText, limitText
 	}
 	number, symbol, _ := strings.Cut(limitText, " ")
@@ -49,6 +49,15 @@ func (b *Budget) figures(value, limit float64) (valueText, limitText string) {
 		return strings.TrimSpace(strconv.FormatFloat(amount/size, 'f', decimals, 64) + " " + strings.TrimSpace(symbol))
 	}
 	return exactly(value), exactly(limit)
+}
+
+// withoutZeros turns "4.00 µs" into "4 µs".
+func withoutZeros(amount string) string {
+	number, symbol, _ := strings.Cut(amount, " ")
+	if strings.Contains(number, ".") {
+		number = strings.TrimRight(strings.TrimRight(number, "0"), ".")
+	}
+	return strings.TrimSpace(number + " " + symbol)
 }
 
 // amountText writes an amount in a unit that suits its size, counting in 1,024s if the user did.
@@ -71,11 +80,7 @@ func (b *Budget) excess(value, limit float64) string {
 	if value < limit {
 		side = "under"
 	}
-	number, symbol, _ := strings.Cut(b.amountText(by), " ")
-	if strings.Contains(number, ".") {
-		number = strings.TrimRight(strings.TrimRight(number, "0"), ".")
-	}
-	text := strings.TrimSpace(fmt.Sprintf("%s by %s %s", side, number, symbol))
+	text := side + " by " + withoutZeros(b.amountText(by))
 	if limit <= 0 {
 		return text
 	}
