@@ -54,7 +54,7 @@ func (c *Capture) Export(dir string) error {
 	if _, err := os.Stat(report); err != nil {
 		if _, err := os.Stat(filepath.Join(c.scratch, "report.qdstrm")); err == nil {
 			return errors.New("nsys recorded the program, but its importer could not make a report of that; " +
-				"use the nsys of Nsight Systems itself, not the one inside Nsight Compute")
+				"QdstrmImporter or a library that it needs, such as libdw, is missing")
 		}
 		return errors.New("nsys wrote no report")
 	}
