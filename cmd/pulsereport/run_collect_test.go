@@ -60,7 +60,10 @@ func TestWallTimeGetsAVerdict(t *testing.T) {
 	if peak := manifest.PeakResidentBytes; peak != nil && *peak > 8<<20 {
 		t.Errorf("sleep is said to hold %d bytes", *peak)
 	}
-	wantText(t, o.file("report/summary.json"), `"cpu_ns"`)
+	wantText(t, o.stdout, "CPU time", "Peak memory")
+	if strings.Contains(o.stdout, "host") || strings.Contains(o.stdout, "Kernel") {
+		t.Errorf("nothing says where the time went, but the report is:\n%s", o.stdout)
+	}
 	again := mustBuild(t, "-format", "json", "-in", o.path("report/metrics.csv")).summary()
 	if again.Comparisons[0].Verdict != "regression" || len(again.Warnings) > 0 {
 		t.Errorf("from metrics.csv, the verdict is %s with warnings %v", again.Comparisons[0].Verdict, again.Warnings)

@@ -96,7 +96,7 @@ func (c *Comparison) conclusion() string {
 func (c *Comparison) cause() string {
 	if c.vanishing != "" {
 		return "The gain comes from " + c.vanishing + ", not from faster work."
-	} else if c.untimed() != "" {
+	} else if c.untimed() != "" || c.New.OnlyTimed() {
 		return ""
 	}
 	m := &c.Metrics[c.DecidedBy]

@@ -1,5 +1,7 @@
 package profile
 
+import "github.com/pulsereport/pulsereport/model"
+
 // Alpha is the chance of a false alarm that was left for the last look of a recording that went on until its
 // verdict was settled. It is 0 if the number of runs was fixed beforehand.
 func (r *Revision) Alpha() (least float64) {
@@ -28,3 +30,6 @@ func (r *Revision) addRecordedDevices() {
 		}
 	}
 }
+
+// OnlyTimed reports whether the runs are commands that were timed whole, so that nothing says where their time went.
+func (r *Revision) OnlyTimed() bool { return len(r.Sources) == 1 && r.Sources[0] == model.WallClock }

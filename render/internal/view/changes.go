@@ -85,6 +85,9 @@ func briefChanges(subject string, rows []changeRow) *Table {
 
 // Verdicts has the judged metrics of a comparison.
 func Verdicts(c *compare.Comparison) *Table {
+	if onlyTimed(c.Base, c.New) {
+		return timedVerdicts(c)
+	}
 	var rows []changeRow
 	measures := c.Measures()
 	for _, q := range compare.Judged() {

@@ -76,6 +76,9 @@ func (r *Report) Facts() *Table {
 	if r.OnlyBenchmarks() {
 		return BenchmarkFacts(r.Shown)
 	}
+	if onlyTimed(r.Shown...) {
+		return timedFacts(r.Shown)
+	}
 	if !r.HasProfile() {
 		if memory, _ := r.MemoryFactsWithStored(); len(memory.Rows) > 0 {
 			return memory.Without("Held at the end", "Uploaded in all", "Downloaded in all")
