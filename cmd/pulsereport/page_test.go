@@ -208,3 +208,27 @@ func TestPageClaimsOnlyWhatTheInputsHold(t *testing.T) {
 	wantText(t, page("-in", writeText(t, "", "old.log", swapped)), "v1.1.0 swaps two words")
 	lacksText(t, apart, "swaps two words")
 }
+
+func TestPageFollowsAScopeThroughItsSteps(t *testing.T) {
+	var events []string
+	samples, at := "time,power.draw [W]\n", 0
+	for step, length := range []int{90_000, 1000, 2000, 3000} {
+		events = append(events,
+			fmt.Sprintf(`{"ph":"X","cat":"user_annotation","name":"ProfilerStep#%d","pid":1,"tid":1,"ts":%d,"dur":%d}`, step, at, length),
+			fmt.Sprintf(`{"ph":"X","cat":"cpu_op","name":"aten::mul","pid":1,"tid":1,"ts":%d,"dur":50}`, at+10),
+			fmt.Sprintf(`{"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":1,"tid":1,"ts":%d,"dur":9,"args":{"correlation":%d}}`, at+20, step+1),
+			fmt.Sprintf(`{"ph":"X","cat":"kernel","name":"multiply","pid":0,"tid":7,"ts":%d,"dur":%d,"args":{"device":0,"stream":7,"correlation":%d}}`, at+100, length/2, step+1))
+		samples += fmt.Sprintf("%.6f,%d\n", float64(at+length/2)/1e6, 100+step)
+		at += length
+	}
+	b := openReport(t, mustBuild(t, "-format", "html",
+		"-in", "a="+writeText(t, "", "trace.json", `{"traceEvents":[`+strings.Join(events, ",")+"]}"), "-in", "a="+writeText(t, "", "gpu.csv", samples)))
+	for _, subject := range []string{"operator:aten::mul", "task:step.multiply"} {
+		b.eval("location.hash = '?open=%s'", subject)
+		b.settle()
+		if points := b.eval("echarts.getInstanceByDom(document.querySelector('#panel .chart')).getOption().series[0].data.join(' ')"); points != "2,500000 3,1000000 4,1500000" {
+			t.Errorf("%s has the steps %s", subject, points)
+		}
+	}
+	wantText(t, b.text("timeline"), "▲ 90.0 ms")
+}

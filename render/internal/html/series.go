@@ -100,7 +100,7 @@ func rowsOf(lines []*line) []page.Row {
 		rows[i] = l.row()
 		// With one graph, its name would only take room from the tasks'.
 		if l.task != "" && !slices.ContainsFunc(lines, func(other *line) bool { return other.graph != l.graph && other.graph != model.SetUpGraph }) {
-			rows[i].Label = view.ShortName(l.task)
+			rows[i].Label = model.TaskLabel(model.StepGraph, l.task, l.operator)
 		}
 	}
 	return rows

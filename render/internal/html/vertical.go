@@ -29,7 +29,7 @@ func verticalSection(r *view.Report) *page.Section {
 		timeline = (&page.Card{ID: "timeline", Title: "Signals over time", Wide: true}).Show(page.Content{Empty: why})
 	}
 	section.Cards = slices.DeleteFunc([]*page.Card{
-		timeline, untimed, anomaliesCard(r), leadsCard(r), overlayCard(r),
+		timeline, untimed, anomaliesCard(r), leadsCard(r),
 		signalTableCard(r, "signal-changes", "Signals against the baseline", r.SignalChanges(r.Shown),
 			"Medians over the runs, not tested. Amounts are taken a step where the steps have timestamps."),
 		signalTableCard(r, "signals", "Signals", r.SignalTable(r.Shown),

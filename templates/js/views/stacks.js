@@ -1,11 +1,11 @@
 // Stacked bars. They are the page's first chart, so they are plain SVG and need not wait for ECharts.
+import { HoverTip } from "../canvas.js";
 import { fitText, legendOf, textWidth, widgetKinds } from "../chart.js";
 import { inkOn } from "../colours.js";
 import { element, tooltip } from "../dom.js";
 import { formatTick, formatValue } from "../format.js";
 import { hiddenPhases } from "../state.js";
 import { openSubject, subjectsNamed } from "../subjects.js";
-import { HoverTip } from "./canvas.js";
 import { rowLabels, visibleRows } from "./rows.js";
 
 /** @typedef {{name: string, colour: string, phase?: string, values: (number | null)[], notes?: string[]}} StackPart */
