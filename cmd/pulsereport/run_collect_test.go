@@ -60,6 +60,7 @@ func TestWallTimeGetsAVerdict(t *testing.T) {
 	if peak := manifest.PeakResidentBytes; peak != nil && *peak > 8<<20 {
 		t.Errorf("sleep is said to hold %d bytes", *peak)
 	}
+	wantText(t, o.file("report/summary.json"), `"launches": null`)
 	wantText(t, o.stdout, "CPU time", "Peak memory")
 	if strings.Contains(o.stdout, "host") || strings.Contains(o.stdout, "Kernel") {
 		t.Errorf("nothing says where the time went, but the report is:\n%s", o.stdout)

@@ -73,7 +73,7 @@ func (s *summariser) addRecord(record *model.Record, step int32) {
 	graph.fillFrom(&tasks)
 	figures, spoiled := graph.figures(), graph.spoiled()
 	spoiled |= s.takeSparse(&figures, step)
-	if record.Kind == model.Execution {
+	if record.Kind == model.Execution && s.run.Data.Source != model.WallClock {
 		figures[Launches] = launches
 	}
 	figures[Energy] = s.addTasks(record, step, tasks.present&(1<<model.Power) != 0)

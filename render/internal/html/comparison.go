@@ -107,6 +107,8 @@ func (v *pairViews) colours(c *compare.Comparison) (base, changed string) {
 func (v *pairViews) waterfall(c *compare.Comparison, w compare.Waterfall) page.Content {
 	if !model.Measured(w.From + w.To) {
 		return page.Content{Empty: "The two revisions have no time that both measured."}
+	} else if c.New.OnlyTimed() {
+		return page.Content{Empty: "The command was timed whole; -collect files or nsys shows where its time goes."}
 	}
 	base, changed := v.colours(c)
 	var parts []page.Fall

@@ -55,7 +55,8 @@ func changeCells(c *compare.Change) []any {
 func Counts(c *compare.Comparison) *Table {
 	t := &Table{Columns: slices.Concat([]Column{Name("A step"), {Title: "Unit", Unit: UnitName}}, changeColumns(RowUnit))}
 	for _, q := range []profile.Quantity{profile.Launches, profile.CopyInBytes, profile.CopyOutBytes, profile.Uploaded, profile.Downloaded} {
-		if m := &c.Metrics[q]; model.Measured(model.Add(m.Base, m.New)) || q != profile.Uploaded && q != profile.Downloaded {
+		expected := q != profile.Uploaded && q != profile.Downloaded && !onlyTimed(c.Base, c.New)
+		if m := &c.Metrics[q]; model.Measured(model.Add(m.Base, m.New)) || expected {
 			t.Add(slices.Concat([]any{q.Info().Title, string(q.Info().Unit)}, changeCells(&m.Change))...)
 		}
 	}
