@@ -190,3 +190,25 @@ func TestPerfInOtherLocalesAndByControlGroup(t *testing.T) {
 }
 
 func FuzzRocprofJSON(f *testing.F) { fuzzForeign(f, "traces/rocprof-v3") }
+
+// FuzzJoinedFiles gives two files under the names by which they are taken for one run.
+func FuzzJoinedFiles(f *testing.F) {
+	names := [][2]string{
+		{"a_cuda_gpu_kern_sum.csv", "a_cuda_gpu_mem_time_sum.csv"}, {"7_kernel_trace.csv", "7_memory_copy_trace.csv"}, {"gc.log", "gc.log.0"},
+	}
+	f.Add(uint8(0), kernelSummary, copySummary)
+	f.Add(uint8(1), foreignSample(f, "traces/rocprof-trace.csv"), "Direction,Start_Timestamp,End_Timestamp\nMEMORY_COPY_DEVICE_TO_HOST,10,15\n")
+	f.Add(uint8(2), foreignSample(f, "signals/cases/gc-rotated/gc.log"), foreignSample(f, "signals/cases/gc-rotated/gc.log.0"))
+	f.Fuzz(func(t *testing.T, kind uint8, first, second string) {
+		pair := names[int(kind)%len(names)]
+		runs, _ := loadFolder(t, map[string]string{pair[0]: first, pair[1]: second})
+		for _, run := range runs {
+			for _, s := range run.Signals {
+				if n := len(s.Values); s.Times != nil && len(s.Times) != n || s.Labels != nil && len(s.Labels) != n || !slices.IsSorted(s.Times) {
+					t.Errorf("the signal is not well formed: %+v", s)
+				}
+			}
+			measurements(run)
+		}
+	})
+}

@@ -63,7 +63,7 @@ func readHunt(c *cli.Context) (hunt bisect.Hunt, command []string, s *settings, 
 		return hunt, nil, nil, err
 	}
 	if len(commands) > 1 {
-		return hunt, nil, nil, errors.New("bisect takes one command, which it runs at every commit; leave out " + commandSeparator)
+		return hunt, nil, nil, fmt.Errorf("bisect takes one command, which it runs at every commit, so %s has no place", commandSeparator)
 	}
 	if s, err = readOptions(c); err == nil {
 		hunt.Options = s.analysing

@@ -87,7 +87,12 @@ func (j *judge) signs(purpose Purpose, revisions []*model.Revision) (signs []sig
 	}
 	if comparison, gate := results.Comparisons[0], results.Gates[0]; j.regression {
 		for _, f := range figuresOf(comparison) {
-			signs = append(signs, f.sign(purpose))
+			s := f.sign(purpose)
+			// Slower kernels in a faster step are no regression, and so nothing to hunt.
+			if purpose == Ends && s.leaning == Bad && gate.Outcome == compare.Passed {
+				s.leaning = Good
+			}
+			signs = append(signs, s)
 		}
 		// Too few runs is the one reason for no verdict that more of them can mend.
 		if gate.Outcome == compare.Unevaluated && (comparison.Verdict != compare.NotTested || len(signs) == 0) {
