@@ -125,6 +125,20 @@ export class Trace {
     return [this.steps.start[step], this.steps.start[step] + this.steps.length[step]];
   }
 
+  /**
+   * @param {number} step a row of steps
+   * @returns {number} the start of the first call of its work, where the host runs ahead by no more than a step
+   */
+  firstCall(step) {
+    const [{ start, count }, [from, to]] = [this.events, this.stepTimes(step)];
+    let first = from;
+    for (let work = 0; work < count; work++) {
+      if (start[work] < from || start[work] >= to || this.link(work) < 0 || !this.isWork(work)) continue;
+      if (start[this.link(work)] >= from - (to - from)) first = Math.min(first, start[this.link(work)]);
+    }
+    return first;
+  }
+
   /** @param {number} step a row of steps @returns {string} */
   stepName(step) {
     if (this.steps.count === 1) return "The only step";

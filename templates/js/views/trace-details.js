@@ -143,7 +143,7 @@ function spotFacts(view, { row, at }) {
   const within = inStep ? `${formatValue(start - trace.steps.start[step], "ns")} into ${trace.stepName(step).toLowerCase()}` : "";
   const lane = row.what === "event" ? `, on ${trace.pack.lanes[trace.events.lane[id]].name}` : "";
   /** @type {TraceFact} */
-  const when = ["Starts", (within || `${momentText(start, 1000)} into the trace`) + lane];
+  const when = ["Starts", (within || `${start ? momentText(start, 1000) : "0 ns"} into the trace`) + lane];
   if (row.what === "event") {
     const logged = trace.names(id)[1];
     const facts = trace.isWork(id) ? workFacts(view, row.side, id) : hostFacts(view, row.side, id);

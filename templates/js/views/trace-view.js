@@ -118,7 +118,7 @@ export class TraceView {
       const [from, to] = trace.stepTimes(trace[which]);
       // Of a very long step only the start is kept.
       const cut = trace.pack.processes[0].kept?.find(([start, end]) => start === from && end < to)?.[1];
-      return [from - shift, (trace.pack.processes.length === 1 && cut ? cut : to) - shift];
+      return [trace.firstCall(trace[which]) - shift, (trace.pack.processes.length === 1 && cut ? cut : to) - shift];
     });
     const [from, to] = [Math.min(...times), Math.max(...times)];
     return this.bounded(from - (to - from) / 50, to + (to - from) / 50);

@@ -93,7 +93,7 @@ function traceZoomButtons(view) {
   const { trace } = view.sides[0];
   const show = (/** @type {number[]} */ [from, to]) => view.glideTo(from, to);
   return element("span", { class: "button-row" },
-    trace.steps.count > 1 || view.sides.length > 1 ? button("Typical step", () => show(view.stepsRange("typical"))) : "",
+    button(trace.steps.count > 1 ? "Typical step" : "The step", () => show(view.stepsRange("typical"))),
     trace.slowest !== trace.typical ? button("Slowest", () => show(view.stepsRange("slowest"))) : "",
     button("Whole trace", () => show(view.scale.whole)),
     button("−", () => view.glideBy(2.5), { "aria-label": "Zoom out" }),
