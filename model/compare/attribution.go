@@ -160,16 +160,3 @@ func (r *Regrouping) Launches() string {
 	}
 	return text
 }
-
-// Summary says which tasks became which, or else gives the launches.
-func (r *Regrouping) Summary() string {
-	const most = 3
-	var parts []string
-	for _, m := range r.Mappings[:min(len(r.Mappings), most)] {
-		parts = append(parts, m.String())
-	}
-	if more := len(r.Mappings) - most; more > 0 {
-		parts = append(parts, fmt.Sprintf("%d more", more))
-	}
-	return cmp.Or(strings.Join(parts, "; "), r.Launches())
-}

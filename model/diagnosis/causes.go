@@ -82,7 +82,7 @@ func ofTraces(revision *profile.Revision) *Diagnosis {
 	for _, r := range runs {
 		d.stretches[r.Run] = r.stretches(causeOf)
 	}
-	d.conclude(step, kernels, words.dialect)
+	d.conclude(step, kernels)
 	return d
 }
 

@@ -61,7 +61,7 @@ var bounds = map[string]string{
 const boundingShare = 0.2
 
 // conclude names the bound, once the causes and places are known.
-func (d *Diagnosis) conclude(step, kernels float64, words dialect) {
+func (d *Diagnosis) conclude(step, kernels float64) {
 	lost, copies := map[string]float64{}, 0.0
 	for _, c := range d.Causes {
 		lost[bounds[c.Kind]] += c.GainNS
@@ -91,7 +91,7 @@ func (d *Diagnosis) conclude(step, kernels float64, words dialect) {
 	}
 	const notable = 0.1
 	if d.Bound == "host" || d.Bound == "launches" || lost["host"]+lost["launches"] >= notable*step {
-		d.Caveat = "Times under a profiler overstate host and launch costs, so those gains are upper bounds: " + words.check + "."
+		d.Caveat = "Times under a profiler overstate host and launch costs, so those gains are upper bounds; time the program without it too."
 	}
 }
 

@@ -42,7 +42,7 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 	}
 	d.Causes = slices.DeleteFunc(d.Causes, func(c model.Cause) bool { return !(c.GainNS >= smallestShare*step) })
 	sortByGain(d.Causes)
-	d.conclude(step, kernels, t.dialect)
+	d.conclude(step, kernels)
 	return d
 }
 

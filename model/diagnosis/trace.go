@@ -19,7 +19,9 @@ type tracer struct {
 	// sites has an entry for each of the timeline's frames.
 	sites   []site
 	ofEvent map[int32]*scope
-	calls   map[int32]callKind
+	// ownFunctions has an entry for each of the trace's names.
+	ownFunctions []bool
+	calls        map[int32]callKind
 	// pinnedRates caches [tracer.pinnedRate].
 	pinnedRates map[[2]int32]float64
 }
@@ -48,6 +50,13 @@ func newTracer(line *timeline.Timeline, root *scope) *tracer {
 	t := &tracer{
 		Trace: line.Trace, timeline: line, root: root, namer: namer{functions: map[string][2]string{}},
 		ofEvent: map[int32]*scope{}, calls: map[int32]callKind{}, pinnedRates: map[[2]int32]float64{},
+	}
+	t.ownFunctions = make([]bool, len(t.Names))
+	for i, written := range t.Names {
+		if strings.Contains(written, ".py") {
+			name, _ := t.function(written)
+			t.ownFunctions[i] = name != ""
+		}
 	}
 	t.wholeStep = t.functionsAroundAll()
 	t.sites = make([]site, len(line.Frames))
@@ -80,7 +89,7 @@ func (t *tracer) functionsAroundAll() map[string]bool {
 	enclosed, countedTo := make([]int, len(t.Names)), map[[2]int32]int{}
 	for i := range t.Events {
 		e := &t.Events[i]
-		if e.Kind != model.FunctionEvent {
+		if e.Kind != model.FunctionEvent || !t.ownFunctions[e.Name] {
 			continue
 		}
 		process := t.Lanes[e.Lane].Process
@@ -134,19 +143,25 @@ func (t *tracer) scopeOf(event int32) *scope {
 		return t.root
 	}
 	e := &t.Events[event]
-	marksStep := e.Kind == model.RangeEvent &&
-		(e.MarksStep || e.Step != model.None && e.Number != model.None || timeline.IsStepName(t.Names[e.Name], "ProfilerStep"))
-	if e.Kind == model.FunctionEvent {
-		if name, _ := t.function(t.Names[e.Name]); name == "" {
-			return t.scopeOf(e.Parent)
-		}
-	} else if marksStep || e.Kind != model.RangeEvent && e.Kind != model.ModuleEvent {
+	if !t.isOwn(e) {
 		return t.scopeOf(e.Parent)
 	}
 	if t.ofEvent[event] == nil {
 		t.ofEvent[event] = t.enter(t.scopeOf(e.Parent), e.Kind, t.NameOf(e))
 	}
 	return t.ofEvent[event]
+}
+
+// isOwn reports whether an event of a thread may be one of the user's scopes. The steps themselves are none.
+func (t *tracer) isOwn(e *model.TraceEvent) bool {
+	switch e.Kind {
+	case model.FunctionEvent:
+		return t.ownFunctions[e.Name]
+	case model.RangeEvent:
+		numbered := e.Step != model.None && e.Number != model.None
+		return !e.MarksStep && !numbered && !timeline.IsStepName(t.Names[e.Name], "ProfilerStep")
+	}
+	return e.Kind == model.ModuleEvent
 }
 
 // deed names what the user asked for when an event ran: the outermost operator around it, or else the event.

@@ -13,8 +13,6 @@ import (
 // A dialect has the remedies in the words of one framework. Those that it lacks are the plain ones.
 type dialect struct {
 	remedies map[string]string
-	// check says how to find out what a step takes without the profiler.
-	check string
 }
 
 // The keys of remedies that are no kind of cause.
@@ -39,11 +37,9 @@ var plainRemedies = map[string]string{
 	Straggler: "Even out the work between the ranks, or look at that rank's input, CPU and device.",
 }
 
-const timeWithout = "time the program without it too"
-
 var (
-	plain   = dialect{check: timeWithout}
-	pyTorch = dialect{check: timeWithout, remedies: map[string]string{
+	plain   = dialect{}
+	pyTorch = dialect{remedies: map[string]string{
 		HostWork: "Do it ahead while the device is busy (for input, in a DataLoader with num_workers and prefetch_factor), " +
 			"or make it shorter.",
 		Synchronisation: "Keep values on the device: put off .item(), .cpu(), tests of tensors and torch.cuda.synchronize(), " +
@@ -58,13 +54,13 @@ var (
 		ExposedCommunication: "Overlap it with kernels (async_op=True, DistributedDataParallel's bucket_cap_mb, FSDP's " +
 			"prefetching), or exchange less often with no_sync().",
 	}}
-	jax = dialect{check: timeWithout, remedies: map[string]string{
+	jax = dialect{remedies: map[string]string{
 		Synchronisation: "Put off block_until_ready(), float() and printing, so that dispatch stays ahead.",
 		LaunchOverhead:  "Put more under one jax.jit, loop with jax.lax.scan, or use larger batches.",
 		PageableCopy:    "Keep arrays on the device, or send the next batch early with jax.device_put.",
 		SerialCopy:      "Send the next batch early with jax.device_put, while this one runs.",
 	}}
-	tornadoVM = dialect{check: timeWithout + ", since TornadoVM's profiler waits for every command", remedies: map[string]string{
+	tornadoVM = dialect{remedies: map[string]string{
 		HostWork:       "Use fewer, larger task graphs, and record with “pulsereport run -jfr” to see what the host does.",
 		LaunchOverhead: "Fuse small tasks with their neighbours, or on CUDA replay the plan with withCUDAGraph().",
 		RepeatedUpload: "If the host does not change this data, transfer it with FIRST_EXECUTION; keep results that the next " +
