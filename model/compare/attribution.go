@@ -142,7 +142,7 @@ func (r Row) Title() string {
 		return r.Task.Label()
 	}
 	if r.Regrouping.Graph == model.StepGraph {
-		return fmt.Sprintf("Kernels that one side has: %d → %d", len(r.Regrouping.Removed), len(r.Regrouping.Added))
+		return fmt.Sprintf("Unmatched kernels: %d → %d", len(r.Regrouping.Removed), len(r.Regrouping.Added))
 	}
 	return r.Regrouping.Graph + ": " + r.Regrouping.Launches()
 }

@@ -92,8 +92,7 @@ func largestCard(r *view.Report) *page.Card {
 		if card.Title, table = r.Largest(scope, fold); len(table.Rows) == 0 {
 			return page.Content{Empty: noKernels}
 		}
-		// Half a row has no room for this column, which the task's panel has.
-		return page.Brief(table.Without("Launches × time"))
+		return page.Brief(view.ForHalfAPage(table))
 	})
 }
 

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,12 +158,20 @@ func LargestChanges(c *compare.Comparison, fold Fold) *Table {
 	return t
 }
 
-// ForHalfAPage leaves out the two values of a change where its launches × time tell them as well.
+var timeOfALaunch = regexp.MustCompile(` × \S+ \S+`)
+
+// ForHalfAPage makes room for the names in a table of changes. It keeps the launches, without which fewer of them
+// would look like a faster kernel.
 func ForHalfAPage(t *Table) *Table {
-	if slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title == splitTitle }) {
-		return t.Without("Base", "New")
+	split := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Title == splitTitle })
+	if split < 0 {
+		return t
 	}
-	return t
+	t.Columns[split].Title = "Launches"
+	for _, row := range t.Rows {
+		row[split] = timeOfALaunch.ReplaceAllString(row[split].(string), "")
+	}
+	return t.Without("Base", "New")
 }
 
 // Fusions says which tasks became which, for the largest fusions and splits.
