@@ -73,6 +73,19 @@ func barChart(at cells, kind excelize.ChartType, title string, label int, column
 	chart := newChart(kind, title, 170+rows*thickness)
 	chart.XAxis.ReverseOrder, chart.XAxis.TickLabelPosition = true, excelize.ChartTickLabelLow
 	chart.GapWidth = new(uint(50))
+	// Left alone, a program starts the axis near values that lie close together, and the bars' lengths mislead.
+	positive, negative := false, false
+	for _, row := range at.table.Rows[:rows] {
+		for _, column := range columns {
+			value, _ := row[column].(float64)
+			positive, negative = positive || value > 0, negative || value < 0
+		}
+	}
+	if !negative {
+		chart.YAxis.Minimum = new(0.0)
+	} else if !positive {
+		chart.YAxis.Maximum = new(0.0)
+	}
 	for i, column := range columns {
 		chart.Series = append(chart.Series, excelize.ChartSeries{
 			Name: at.header(column), Categories: at.span(label, 0, rows), Values: at.span(column, 0, rows), Fill: solid(colours[i]),

@@ -18,7 +18,7 @@ import (
 const overviewName = "Overview"
 
 // overviewWidths are in characters, and together as wide as a portrait page.
-var overviewWidths = []float64{15, 20, 13, 12, 28, 7, 11}
+var overviewWidths = []float64{15, 18, 14, 14, 26, 7, 13}
 
 // A look is how a cell of the overview is set.
 type look struct {
@@ -136,7 +136,7 @@ func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) err
 		chart.Dimension = excelize.ChartDimension{Width: widthPixels, Height: height}
 		anchor := cellName(0, o.row+2)
 		// Programs differ in the height of a plain row, and would cut the chart off at the end of the printed area.
-		for range height/rowPixels + 3 {
+		for range height/rowPixels + 6 {
 			o.row++
 			o.note(file.SetRowHeight(overviewName, o.row, lineHeight))
 		}
