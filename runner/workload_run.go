@@ -52,7 +52,7 @@ func (o workloadOutcome) String() string {
 		text += fmt.Sprintf("; %d warm %s took %s", o.warm.Launches, launches, model.Nanoseconds.Format(float64(o.warm.Duration())))
 	}
 	if step := o.warm.MedianStep(); step > 0 {
-		text += ", and the median step " + model.Nanoseconds.Format(float64(step))
+		text += "\nthe median step took " + model.Nanoseconds.Format(float64(step))
 	}
 	return text
 }

@@ -54,9 +54,9 @@ INLINE void set(__local int4 *near, lanes *far, int r, lanes values) {
 #define WRITE_AMONG(chosen, number, values)                              \
     set(near, far, IN_FRAME(number), AMONG(chosen) ? (values) : READ(number));
 #define WRITE(number, values)                                            \
-    if (CALLS || (work.x & OTHERS_WAIT)) {                               \
+    if (work.x & OTHERS_WAIT) {                                          \
         WRITE_AMONG(running, number, values)                             \
-    } else set(near, far, number, values);
+    } else set(near, far, IN_FRAME(number), values);
 #define FETCH(to, from, value)                                           \
     if ((from) & FROM_REGISTER) to = READ(value);                        \
     else if (from) {                                                     \
@@ -103,6 +103,12 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
     int floor = budget, poll = max(budget - POLL_WORDS, 0);
 
     for (;;) {
+#if CALLS && defined(WARPS_AGREE)
+        // Threads that recurse to different depths would drift apart, and the warp would run each on its own.
+        int warpPlace;
+        asm volatile("redux.sync.min.s32 %0, %1, 0xffffffff;" : "=r"(warpPlace) : "r"(place));
+        if (warpPlace != place) continue;
+#endif
         __global const Instruction *in;
         int codes, then;
         lanes a = 0;
@@ -182,7 +188,13 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
         // The running lanes go on at place, and some may part from them.
         Party parting = {0, 0};
         const int frame = CALLS ? place & ~PC_BITS : PLACE(0, 0, 0);
-        if (then == THEN_HALT) {
+        if (then == THEN_JOIN) {
+            place = frame | pc;
+            if (waiting.head.place == place) running |= stop_waiting(&waiting, parties).lanes;
+            continue;
+        } else if (then == THEN_SKIP) {
+            place = frame | in->jump.y;
+        } else if (then == THEN_HALT) {
             if (waiting.head.place == STOPPED) return;
             running = 0;
 #if CALLS
@@ -231,6 +243,10 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
                     floor = lowest(left);
                     poll = max(floor - POLL_WORDS, 0);
                 }
+            }
+            if (CALLS && then == THEN_CALL && paying != 0) { // nobody waits in a frame so deep
+                pc = jump.y;
+                continue;
             }
             running &= ~parting.lanes;
         }

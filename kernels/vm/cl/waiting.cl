@@ -33,12 +33,17 @@ INLINE void wait_in(Waiting *list, Party *array, Party party) {
     }
 }
 
+INLINE Party stop_waiting(Waiting *list, Party *array) {
+    const Party first = list->head;
+    list->head.place = STOPPED;
+    if (list->others > 0) list->head = array[--list->others];
+    return first;
+}
+
 // Gives the lanes at the lowest place of all, given those that have just moved.
 INLINE Party next_to_run(Waiting *list, Party *array, Party moved) {
     if (moved.lanes != 0 && moved.place < list->head.place) return moved;
-    Party first = list->head;
-    list->head.place = STOPPED;
-    if (list->others > 0) list->head = array[--list->others];
+    Party first = stop_waiting(list, array);
     if (moved.place == first.place) first.lanes |= moved.lanes;
     else if (moved.lanes != 0) wait_in(list, array, moved);
     return first;

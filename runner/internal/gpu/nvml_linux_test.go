@@ -88,7 +88,7 @@ func TestFindNeverGuessesAmongEqualDevices(t *testing.T) {
 func TestPowerMeter(t *testing.T) {
 	meter := mockLibrary(t, "GPU-a").Devices[0].WatchPower()
 	defer meter.Stop()
-	if meter.Latest() != 71_500 {
+	if meter.Latest() != 300_000 { // the instant reading, not the average
 		t.Errorf("latest power %v", meter.Latest())
 	}
 	if none := (*Device)(nil).WatchPower(); model.Measured(none.Latest()) {

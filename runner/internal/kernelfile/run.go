@@ -125,7 +125,7 @@ func (r *run) firstStep(e *taskgraph.Executor, v *variant) (*taskgraph.Graph, ma
 // explain leads to the place in the kernel file.
 func (v *variant) explain(fault taskgraph.Unprepared) error {
 	if build := (opencl.BuildError{}); errors.As(fault.Cause, &build) {
-		return fmt.Errorf("%s: the source does not compile (%w)\n%s", v.place, build.Status, build.Log)
+		return fmt.Errorf("%s: the source does not compile (%w)\n%s", v.place, build.Status, inUsersFiles(build.Log, v.source.Text))
 	}
 	if at := slices.IndexFunc(v.launches, func(l launch) bool { return l.name == fault.Task }); at >= 0 {
 		return fmt.Errorf("%s: %w", v.launches[at].place, fault.Cause)

@@ -35,6 +35,9 @@ type Device struct {
 	MaxGroup                                               int
 	MemoryBytes, MaxBufferBytes, LocalBytes, ConstantBytes int64
 
+	// Capability is the major version of an NVIDIA GPU's instruction set, and 0 for other devices.
+	Capability int
+
 	api    *api
 	handle uintptr
 }
@@ -94,6 +97,7 @@ const (
 	deviceDriver        = 0x102D
 	deviceUnifiedMemory = 0x1035
 	deviceUUID          = 0x106A
+	deviceCapability    = 0x4000
 )
 
 func describe(p platform, handle uintptr, id string) Device {
@@ -110,6 +114,9 @@ func describe(p platform, handle uintptr, id string) Device {
 		MaxBufferBytes: deviceValue[int64](a, handle, deviceMaxBuffer),
 		LocalBytes:     deviceValue[int64](a, handle, deviceLocal),
 		ConstantBytes:  deviceValue[int64](a, handle, deviceConstant),
+	}
+	if strings.Contains(p.name, "NVIDIA") {
+		device.Capability = int(deviceValue[uint32](a, handle, deviceCapability))
 	}
 	if u := deviceValue[[16]byte](a, handle, deviceUUID); u != [16]byte{} {
 		device.UUID = fmt.Sprintf("%x-%x-%x-%x-%x", u[:4], u[4:6], u[6:8], u[8:10], u[10:])

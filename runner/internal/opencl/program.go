@@ -65,10 +65,10 @@ func (q *Queue) Kernel(program Program, name string, args ...any) (Kernel, error
 		}
 		size, value := argument(arg)
 		if size == 0 {
-			return 0, fmt.Errorf("argument %d: %T(%[2]v) cannot be passed to a kernel", i+1, arg)
+			return 0, fmt.Errorf("argument %d: %T(%[2]v) cannot be passed to a kernel", i, arg)
 		}
 		if err := q.api.call(setKernelArg, handle, uintptr(i), size, uintptr(value)); err != nil {
-			return 0, fmt.Errorf("argument %d: %w", i+1, err)
+			return 0, fmt.Errorf("argument %d: %w", i, err)
 		}
 	}
 	return Kernel(handle), q.checkLocalMemory(Kernel(handle), int64(localBytes))

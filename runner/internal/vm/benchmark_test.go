@@ -164,9 +164,9 @@ func BenchmarkShapes(b *testing.B) {
 		kernels := kernelsOf(p, device, "native")
 		for _, lanes := range []int{4, 8, 16} {
 			for _, group := range []int{32, 64, 128} {
-				s := shape{lanes, group, group, smallClass}
+				s := shape{lanes, group, group, shapeFor(translate(p).class(), device).near}
 				if device.Kind == opencl.CPU {
-					s.stride, s.near = 1, 0
+					s.stride = 1
 				}
 				if code := translate(p); int64(s.localBytes(code.registers)) < device.LocalBytes {
 					kernels[fmt.Sprintf("%dx%d", lanes, group)] = tunedKernel(p, code, s, device)

@@ -19,19 +19,23 @@ const mostRepeated = 300
 
 // compiledKernel translates a program to OpenCL C. See compiled.cl for what surrounds it.
 func compiledKernel(p *isa.Program, device opencl.Device) kernel {
-	c := compiler{program: p, flow: newFlow(p, compiledInlining)}
+	c := compiler{program: p, flow: newFlow(p, compiledInlining), waysBack: map[int]int{}}
 	lanes, group := 4, groupOf(256, device)
 	if p.Items < lanes || len(c.flow) > mostRepeated {
 		lanes = 1
 	}
 	c.chooseHeldHeaps()
-	loops := slices.ContainsFunc(c.flow, func(n node) bool {
-		return n.cost > 0 && !n.inRoutine && n.op != opEnter && n.op != isa.Call
-	})
+	loops := false
+	for _, n := range c.flow {
+		if n.reached() && n.goesBack() {
+			c.waysBack[n.target]++
+			loops = loops || !n.inRoutine
+		}
+	}
 	layout := defines("LANES", lanes, "GROUP", group, "SIZE", p.Size, "ITEMS", p.Items, "BUDGET", p.Budget,
 		"FRAME_WORDS", p.FrameWords, "LOADED", c.loaded, "STORED", c.stored, "SPENDS_MUCH", truth(loops),
 		"STATUS_COPIES", statusCopies(p), "COPIES", copies, "COPY_WORDS", copyWords)
-	text := machineDefines() + divisionDefines(device) + layout + isa.CompiledSource(c.functions())
+	text := machineDefines() + deviceDefines(device) + layout + isa.CompiledSource(c.functions())
 	return kernel{
 		source: taskgraph.Source{Name: "compiled", Text: text, Options: compilerOptions}, name: "run_program",
 		checked: true, workItems: (p.Items + lanes - 1) / lanes, group: group,
@@ -44,7 +48,9 @@ type compiler struct {
 	// loaded and stored have a bit for each heap whose own element is held in a variable: it is loaded
 	// before the program starts, or stored after it ends.
 	loaded, stored int
-	text           strings.Builder
+	// waysBack counts the backward jumps to each node.
+	waysBack map[int]int
+	text     strings.Builder
 }
 
 // chooseHeldHeaps holds an element unless the program could also reach it in memory, and either way change it.
@@ -93,6 +99,7 @@ func (c *compiler) declare(nodes flow) {
 	for _, n := range nodes {
 		slots = max(slots, len(n.stack))
 	}
+	c.line("int cost;")
 	for slot := range slots + 1 {
 		c.line("int s%d = 0;", slot)
 	}
@@ -133,6 +140,12 @@ func (c *compiler) nodes(from, to int) {
 			c.line("n%d: %s", at, c.statement(at, n))
 		}
 	}
+	for at := from; at < to; at++ {
+		if c.waysBack[at] > 1 {
+			// The cost tells which jump it was.
+			c.line("foot%d: SPEND(cost, cost + %d) goto n%[1]d;", at, c.flow[at].address-isa.Br.Words())
+		}
+	}
 }
 
 // expressions give the result of an operation on a, the top, and b below it.
@@ -167,11 +180,11 @@ func (c *compiler) statement(at int, n *node) string {
 	case isa.Halt:
 		return "STOP(HALTED)"
 	case isa.Br, opEnter:
-		return jumpFrom(n)
+		return c.jumpFrom(n)
 	case isa.BrT, isa.BrF:
-		return fmt.Sprintf("if (s%d == %d) { %s }", top, jumpsOn(n.op), jumpFrom(n))
+		return fmt.Sprintf("if (s%d == %d) { %s }", top, jumpsOn(n.op), c.jumpFrom(n))
 	case opLeave:
-		return assign(n.slot, top) + jumpFrom(n)
+		return assign(n.slot, top) + c.jumpFrom(n)
 	case isa.Ret:
 		return fmt.Sprintf("result = s%d; goto returned;", top)
 	case isa.Call:
@@ -194,7 +207,12 @@ func literal(value int32) string { return fmt.Sprintf("(int)%#xu", uint32(value)
 
 func assign(to, from int) string { return fmt.Sprintf("s%d = s%d; ", to, from) }
 
-func jumpFrom(n *node) string {
+// jumpFrom leads all ways back into a loop through one foot. A compiler would make nested loops of them, in
+// which a GPU's threads wait for each other.
+func (c *compiler) jumpFrom(n *node) string {
+	if n.goesBack() && c.waysBack[n.target] > 1 {
+		return fmt.Sprintf("cost = %d; goto foot%d;", n.cost, n.target)
+	}
 	if n.cost == 0 {
 		return fmt.Sprintf("goto n%d;", n.target)
 	}

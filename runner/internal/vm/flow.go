@@ -47,6 +47,8 @@ func (n *node) jumps() bool {
 	return slices.Contains([]isa.Op{isa.Br, isa.BrT, isa.BrF, isa.Call, opEnter, opLeave}, n.op)
 }
 
+func (n *node) goesBack() bool { return n.cost > 0 && n.op != opEnter && n.op != isa.Call }
+
 // goesOn reports whether the next node can follow, at once or after a call.
 func (n *node) goesOn() bool {
 	return !slices.Contains([]isa.Op{isa.Br, isa.Ret, isa.Halt, opEnter, opLeave}, n.op)

@@ -13,7 +13,11 @@ func onEachVariant(t *testing.T, check func(*testing.T, func(*isa.Program) ([]in
 	t.Run("host", func(t *testing.T) {
 		check(t, func(p *isa.Program) ([]int32, error) { return runOnHost(p, inputs(p)) })
 	})
-	for _, variant := range interpreters {
+	variants := interpreters
+	if *compiledPrograms >= 30 { // a build for each case takes too long for every run of the tests
+		variants = append([]string{"compiled"}, interpreters...)
+	}
+	for _, variant := range variants {
 		t.Run(variant, func(t *testing.T) {
 			e := openDevice(t, nil)
 			check(t, func(p *isa.Program) ([]int32, error) { return stepOnDevice(e, p, kernelFor(variant, p, e.Device()), 2) })
@@ -78,6 +82,7 @@ func TestFaults(t *testing.T) {
 		{"again: THREAD_ID; PRINT; BR again", "work item 0: endless loop"},
 		{".budget 9; ICONST1; again: DUP; BRF out; ICONST 0; STORE 0; BR again; out: ICONST 0; DUP; IDIV", "division by zero"},
 		{".budget 8; ICONST1; again: DUP; BRF out; ICONST 0; STORE 0; BR again; out:", "endless loop"},
+		{".budget 50; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again", "BR: work item 0: endless loop"},
 		// 2^40 calls, with no backward branch and no deep stack.
 		{".budget 4000000; ICONST 40; CALL f 1; HALT; f: ICONST1; LOAD -3; BRF out; LOAD -3; ISUB; DUP; CALL f 1; POP; CALL f 1; out: RET", "CALL: work item 0: endless loop"},
 		{"THREAD_ID" + strings.Repeat("; DUP; PRINT", 8), "test.vm: the program prints more than 36384 values"},

@@ -106,6 +106,7 @@ func FuzzVerifiedPrograms(f *testing.F) {
 			return
 		}
 		_, _ = runOnHost(p, inputs(p)) // a fault is an error, never a panic
+		compiledKernel(p, opencl.Device{MaxGroup: 1})
 		code := translate(p).instructions
 		for i, in := range code {
 			if in.then == thenJump && (!code[in.ifEqual].starts || !code[in.ifNot].starts) {

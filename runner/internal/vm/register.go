@@ -49,6 +49,9 @@ const (
 	thenReturn
 	// thenGuard is a jump of which one side returns at once.
 	thenGuard
+	// These are jumps that always go one way, for nothing: to the next instruction, where other lanes may wait, or further.
+	thenJoin
+	thenSkip
 )
 
 const (
@@ -132,6 +135,36 @@ func commutes(op isa.Op) bool {
 	return slices.Contains([]isa.Op{isa.IAdd, opMultiplyAdd, isa.IEq, isa.FAdd, isa.FMul, isa.FEq}, op)
 }
 
+// gatherLoops gives a loop that has several ways back one instruction at its foot, which all of them go through.
+// Otherwise the lanes that go back first would run the whole loop ahead of the others.
+func gatherLoops(code []instruction) []instruction {
+	for head := 0; head < len(code); head++ {
+		var ways []int
+		for i := head; code[head].starts && i < len(code); i++ {
+			if in := &code[i]; in.then == thenJump && (in.ifEqual == head || in.ifNot == head) {
+				ways = append(ways, i)
+			}
+		}
+		if len(ways) < 2 {
+			continue
+		}
+		foot := ways[len(ways)-1] + 1
+		for i := range code {
+			for _, target := range []*int{&code[i].ifEqual, &code[i].ifNot} {
+				if *target >= foot {
+					*target++
+				} else if *target == head && i >= head && code[i].then == thenJump {
+					*target = foot
+				}
+			}
+		}
+		code = slices.Insert(code, foot, instruction{
+			result: noRegister, toHeap: noHeap, keepB: noRegister, starts: true, exit: exit{then: thenJump, ifEqual: head, ifNot: head},
+		})
+	}
+	return code
+}
+
 // guard folds a block that only returns into the jump before it, which saves a dispatch at each level of a recursion.
 func guard(code []instruction) {
 	onlyReturns := func(in instruction) bool {
@@ -151,18 +184,23 @@ func guard(code []instruction) {
 	}
 }
 
-// markWaits finds the instructions that a jump passes over, in either direction.
+// markWaits finds the instructions that a jump passes over, in either direction. If one of them is a call, lanes
+// wait with registers that its frame overlaps. If not, only the first register of a frame can be another lane's: its result.
 func markWaits(code []instruction) {
 	for i, in := range code {
-		from, to := i+1, i+1
-		switch in.then {
-		case thenCall:
-			from, to = 0, len(code)
-		case thenJump:
-			from, to = min(from, in.ifEqual, in.ifNot), max(to, in.ifEqual, in.ifNot)
+		if in.then == thenJump {
+			for passed := min(i+1, in.ifEqual, in.ifNot); passed < max(i+1, in.ifEqual, in.ifNot); passed++ {
+				code[passed].othersWait = true
+			}
 		}
-		for passed := from; passed < to; passed++ {
-			code[passed].othersWait = true
+	}
+	calls, overlaps := false, false
+	for _, in := range code {
+		calls, overlaps = calls || in.then == thenCall, overlaps || in.then == thenCall && in.othersWait
+	}
+	for i := range code {
+		if in := &code[i]; overlaps || calls && (in.result == 0 || in.keepB == 0) {
+			in.othersWait = true
 		}
 	}
 }
@@ -204,7 +242,12 @@ const firstIsBit = 1 << 24
 // words lays the code out as the Instruction of tuned.cl.
 func (c registerCode) words() []int32 {
 	var words []int32
-	for _, in := range c.instructions {
+	for i, in := range c.instructions {
+		if in.then == thenJump && in.ifEqual == in.ifNot && in.cost == 0 {
+			if in.then = thenSkip; in.ifEqual == i+1 {
+				in.then = thenJoin
+			}
+		}
 		codes := int32(in.op) | truth(in.othersWait)<<7 | int32(in.a.from)<<8 | int32(in.b.from)<<13 | in.toHeap<<18 |
 			truth(in.keepB != noRegister)<<20 | int32(in.then)<<21
 		if bit := slices.Index(commonest, in.op); bit >= 0 {
@@ -233,7 +276,7 @@ func registerDefines() string {
 		"OP_MOVE", int32(opMove), "OP_MULTIPLY_ADD", int32(opMultiplyAdd), "OP_REMAINDER", int32(opRemainder),
 		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_CONSTANT", fromConstant, "FROM_RESULT", fromResult,
 		"THEN_NEXT", thenNext, "THEN_HALT", thenHalt, "THEN_JUMP", thenJump, "THEN_RETURN", thenReturn,
-		"THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
+		"THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
 		"IS_IADD", firstIsBit, "IS_ISUB", firstIsBit<<1, "IS_MULTIPLY_ADD", firstIsBit<<2, "IS_ILT", firstIsBit<<3,
 		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "OTHERS_WAIT", 1<<7, "KEEPS_B", 1<<20)
 }

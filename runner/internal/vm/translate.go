@@ -54,8 +54,9 @@ func translateFlow(p *isa.Program, f flow, inputs []int32) registerCode {
 		in.ifEqual, in.ifNot = index[in.ifEqual], index[in.ifNot]
 	}
 	forward(t.code)
-	markWaits(t.code)
+	t.code = gatherLoops(t.code)
 	guard(t.code)
+	markWaits(t.code)
 	return registerCode{t.code, inputs, allocate(t.code, len(inputs))}
 }
 

@@ -32,7 +32,8 @@ func kernelFor(variant string, p *isa.Program, device opencl.Device) kernel {
 	case "compiled":
 		return compiledKernel(p, device)
 	case "tuned":
-		return tunedKernel(p, translate(p), shapeFor(device), device)
+		code := translate(p)
+		return tunedKernel(p, code, shapeFor(code.class(), device), device)
 	default:
 		return stackKernel(variant, p, groupOf(256, device))
 	}
@@ -65,12 +66,16 @@ func stackKernel(variant string, p *isa.Program, group int) kernel {
 	return k
 }
 
-// divisionDefines switch on divide_small of machine.cl where the device has its instruction.
-func divisionDefines(device opencl.Device) string {
-	if !strings.Contains(device.Platform, "NVIDIA") {
-		return ""
+// deviceDefines switch on what needs instructions of NVIDIA's own.
+func deviceDefines(device opencl.Device) (text string) {
+	const ampere = 8
+	if device.Capability > 0 {
+		text += defines("SMALL_DIVISION", 1<<20)
 	}
-	return defines("SMALL_DIVISION", 1<<20)
+	if device.Capability >= ampere {
+		text += defines("WARPS_AGREE", 1)
+	}
+	return text
 }
 
 // smallClass is the most registers of a program that does not need the whole stack.
@@ -84,7 +89,7 @@ func (c registerCode) class() int {
 }
 
 // A shape says how the tuned interpreter lays the machine's work items out: see lanes.cl.
-// Near is how many registers lie in local memory: none, or all of the small class.
+// Near is how many registers lie in local memory. In the small class it is none or all.
 type shape struct{ lanes, group, stride, near int }
 
 func (s shape) localBytes(registers int) int {
@@ -93,11 +98,14 @@ func (s shape) localBytes(registers int) int {
 
 // shapeFor trades lanes, which share the cost of dispatch, against a GPU's
 // registers, which decide how many threads can hide the memory's latency.
-func shapeFor(device opencl.Device) shape {
+func shapeFor(class int, device opencl.Device) shape {
 	if device.Kind == opencl.CPU {
 		return shape{lanes: 16, group: groupOf(16, device), stride: 1}
 	}
 	s := shape{lanes: 8, group: groupOf(64, device), near: smallClass}
+	if class > smallClass {
+		s.group, s.near = groupOf(128, device), 10
+	}
 	for s.group > 1 && int64(s.localBytes(s.near)) >= device.LocalBytes {
 		s.group /= 2
 	}
@@ -108,8 +116,12 @@ func shapeFor(device opencl.Device) shape {
 // tunedKernel's source depends on the stack-size class, the shape and the device, and on nothing else.
 func tunedKernel(p *isa.Program, code registerCode, s shape, device opencl.Device) kernel {
 	layout := defines("REGISTERS", code.class(), "LANES", s.lanes, "STRIDE", s.stride, "NEAR", s.near)
-	k := interpreter("tuned", registerDefines()+divisionDefines(device)+layout+isa.TunedSource(), code.words())
+	k := interpreter("tuned", registerDefines()+deviceDefines(device)+layout+isa.TunedSource(), code.words())
 	k.workItems, k.group = taskgraph.Cover(p.Items, s.lanes*s.group)/s.lanes, s.group
+	if device.Capability > 0 && code.class() == smallClass {
+		// The compiler would take 70 for rare paths; 56 lets a quarter more threads run at once.
+		k.source.Options += " -cl-nv-maxrregcount=56"
+	}
 	var inputs int32
 	for _, heap := range code.inputs {
 		inputs |= 1 << heap

@@ -1,0 +1,83 @@
+package vm
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	isa "github.com/pulsereport/pulsereport/kernels/vm"
+)
+
+// Each program costs the driver a build, so these are few, and each takes ways that random programs seldom do.
+func TestCompiledAgreesAtTheEdges(t *testing.T) {
+	const sum = "f: LOAD -3; BRF zero; LOAD -3; ICONST1; LOAD -3; ISUB; CALL f 1; IADD; RET; zero: ICONST 0; RET"
+	e := openDevice(t, nil)
+	for _, c := range []struct {
+		text string
+		size int
+		want string
+	}{
+		// Deeper than the levels that are inlined, and then deeper than the stack.
+		{"THREAD_ID; DUP; CALL f 1; PARALLEL_GSTORE_INDEXED 2; HALT\n" + sum, 41, ""},
+		{"THREAD_ID; CALL f 1; HALT\n" + sum, 99, "test.vm:2: CALL: work item 50: stack overflow"},
+		{".budget 900; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again", 5000, "endless loop"},
+		{"THREAD_ID; ICONST 4321; ISUB; ICONST1\n\nIDIV; HALT", 5000, "test.vm:3: IDIV: work item 4321: division by zero"},
+	} {
+		p := assemble(t, c.text, c.size)
+		if _, err := runOnHost(p, inputs(p)); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s\nends with %v, want %q", c.text, err, c.want)
+		}
+		if err := disagreement(e, p, kernelFor("compiled", p, e.Device())); err != nil {
+			t.Errorf("%s\n%v", c.text, err)
+		}
+	}
+}
+
+// On NVIDIA's GPUs small operands are divided as floats. These lie on both sides of the limit, and of whole quotients.
+func TestDivisionNearTheLimitOfFloats(t *testing.T) {
+	e := openDevice(t, nil)
+	p := assemble(t, `THREAD_ID
+		THREAD_ID; PARALLEL_GLOAD_INDEXED 0; ICONST 1048700; THREAD_ID; ISUB; ICONST -1; IMUL; IDIV
+		THREAD_ID; ICONST 900; IADD; THREAD_ID; PARALLEL_GLOAD_INDEXED 1; LOAD 2; IMUL; ICONST -1; IADD; IDIV
+		IADD; PARALLEL_GSTORE_INDEXED 2; HALT`, 1<<16)
+	for _, variant := range []string{"tuned", "compiled"} {
+		if err := disagreement(e, p, kernelFor(variant, p, e.Device())); err != nil {
+			t.Errorf("%s: %v", variant, err)
+		}
+	}
+}
+
+func TestOnlyRecursionNeedsTheWholeStack(t *testing.T) {
+	for text, want := range map[string]int{
+		otherText("difference.vm"): smallClass, otherText("ease.vm"): smallClass, isa.Builtins()["factorial"]: isa.StackWords,
+	} {
+		if got := translate(assemble(t, text, 8)).class(); got != want {
+			t.Errorf("class %d, want %d, for\n%s", got, want, text)
+		}
+	}
+}
+
+func TestInliningStopsBeforeTheCodeExplodes(t *testing.T) {
+	text := "CALL f0 0; PRINT; HALT\n"
+	for level := range 40 {
+		text += fmt.Sprintf("f%d: CALL f%d 0; CALL f%[2]d 0; IADD; RET\n", level, level+1)
+	}
+	p := assemble(t, text+"f40: ICONST1; RET", 1)
+	if nodes := len(newFlow(p, tunedInlining)); nodes < 1000 || nodes > len(p.Code)+tunedInlining.growth {
+		t.Errorf("the flow has %d nodes", nodes)
+	}
+}
+
+func TestPaybackCountsWholeSteps(t *testing.T) {
+	const ms = time.Millisecond
+	for want, got := range map[string]string{
+		"it pays after 34 steps": payback(100*ms, 2*ms, 5*ms),
+		"it never pays":          payback(100*ms, 5*ms, 5*ms),
+		"in the first step":      payback(ms, ms, 9*ms),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
+		}
+	}
+}
