@@ -78,7 +78,7 @@ INLINE void set(__local int4 *near, lanes *far, int r, lanes values) {
 #define PRINT(s) IF_RUNNING(s) print_value(status, printed, b.s, a.s);
 #define STORE_LANE(s) IF_RUNNING(s) heap[OFFSETS.s] = a.s;
 
-// inputs has a bit for each of heaps 0 and 1 whose own elements start in the first registers.
+// inputs has a bit for each of heaps 0 and 1 whose own elements start in the first registers, and DRIFTS.
 __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict code, int inputs, __local int4 *file) {
     __local int4 *const near = file + get_local_id(0);
     lanes far[REGISTERS + 2];
@@ -87,12 +87,12 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
 #endif
     const int first = first_item();
     if (first >= items) return;
-    if (inputs == 3) { // both loads in flight at once
+    if ((inputs & 3) == 3) { // both loads in flight at once
         const lanes x = load_own(heap0 + first), y = load_own(heap1 + first);
         set(near, far, 0, x);
         set(near, far, 1, y);
-    } else if (inputs != 0) {
-        set(near, far, 0, load_own(HEAP(inputs - 1) + first));
+    } else if (inputs & 3) {
+        set(near, far, 0, load_own(HEAP((inputs & 3) - 1) + first));
     }
     int place = PLACE(0, 0, 0), pc = 0;
     int running = first + first_offset(1 << (LANES - 1)) < items ? ALL_LANES : WHERE(OFFSETS < items - first);
@@ -103,11 +103,13 @@ __kernel void interpret(MACHINE_PARAMETERS, __global const Instruction *restrict
     int floor = budget, poll = max(budget - POLL_WORDS, 0);
 
     for (;;) {
-#if CALLS && defined(WARPS_AGREE)
-        // Threads that recurse to different depths would drift apart, and the warp would run each on its own.
-        int warpPlace;
-        asm volatile("redux.sync.min.s32 %0, %1, 0xffffffff;" : "=r"(warpPlace) : "r"(place));
-        if (warpPlace != place) continue;
+#ifdef WARPS_AGREE
+        // Threads that recurse, or branch inside a loop, would drift apart, and the warp would run each on its own.
+        if (CALLS || (inputs & DRIFTS)) {
+            int warpPlace;
+            asm volatile("redux.sync.min.s32 %0, %1, 0xffffffff;" : "=r"(warpPlace) : "r"(place));
+            if (warpPlace != place) continue;
+        }
 #endif
         __global const Instruction *in;
         int codes, then;

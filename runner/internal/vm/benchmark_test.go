@@ -74,10 +74,35 @@ func race(b *testing.B, p *isa.Program, kernels map[string]kernel, rounds int) k
 		task.Name = name
 		turns.Tasks = append(turns.Tasks, task)
 	}
-	if err := cmp.Or(e.Repeat(turns, rounds), e.Close()); err != nil {
+	if _, known := processorTime(); known && device.Kind == opencl.CPU {
+		times, err = raceOnProcessor(e, turns.Tasks, rounds)
+	} else {
+		// The first launch after a pause is slower, whichever it is.
+		turns.Tasks = slices.Insert(turns.Tasks, 0, turns.Tasks[len(turns.Tasks)-1])
+		turns.Tasks[0].Name = "warm-up"
+		err = e.Repeat(turns, rounds)
+	}
+	if err := cmp.Or(err, e.Close()); err != nil {
 		b.Fatal(err)
 	}
 	return times
+}
+
+// raceOnProcessor goes by the processor time of all threads, which other programs on the machine change little.
+func raceOnProcessor(e *taskgraph.Executor, tasks []taskgraph.Task, rounds int) (kernelTimes, error) {
+	times, graphs := kernelTimes{}, map[string]*taskgraph.Graph{}
+	for range rounds {
+		for _, task := range tasks {
+			graphs[task.Name] = cmp.Or(graphs[task.Name], &taskgraph.Graph{Name: task.Name, Tasks: []taskgraph.Task{task}})
+			before, _ := processorTime()
+			if err := e.Execute(graphs[task.Name]); err != nil {
+				return nil, err
+			}
+			after, _ := processorTime()
+			times[task.Name] = append(times[task.Name], (after-before).Seconds()*1e3)
+		}
+	}
+	return times, nil
 }
 
 // eachProgram takes the built-in programs, and those of testdata, whose native kernels lie beside them.
@@ -125,15 +150,16 @@ func BenchmarkParallel(b *testing.B) {
 	device := opencltest.Device(b)
 	b.Log(device.Name, ", driver ", device.Driver, ", elements ", benchmarkSize(device))
 	eachProgram(b, benchmarkSize(device), func(b *testing.B, p *isa.Program) {
-		kernels := kernelsOf(p, device, "parallel", "local", "tuned", "compiled", "native")
+		kernels := kernelsOf(p, device, "tuned", "compiled", "native")
+		if isa.Builtins()[p.Name] != "" {
+			maps.Copy(kernels, kernelsOf(p, device, "parallel", "local"))
+		}
 		times := race(b, p, kernels, 11)
 		for name := range kernels {
 			b.ReportMetric(times.median(name), name+"-ms")
 		}
 		b.ReportMetric(times.median("tuned")/times.median("native"), "tuned/native")
 		b.ReportMetric(times.median("compiled")/times.median("native"), "compiled/native")
-		streams := truth(p.Reads[0]) + truth(p.Reads[1]) + truth(p.Writes[2])
-		b.ReportMetric(4*float64(streams)*float64(p.Size)/times.median("native")/1e6, "native-GB/s")
 	})
 }
 
@@ -142,6 +168,9 @@ func BenchmarkSequential(b *testing.B) {
 	const size, rounds = 1 << 14, 5
 	device := opencltest.Device(b)
 	eachProgram(b, size, func(b *testing.B, p *isa.Program) {
+		if isa.Builtins()[p.Name] == "" {
+			b.Skip("skipped: these variants are compared on the built-in programs")
+		}
 		times := race(b, p, kernelsOf(p, device, "global", "private"), rounds)
 		e, err := taskgraph.Open(b.Context(), taskgraph.Options{Sink: times})
 		if err == nil {

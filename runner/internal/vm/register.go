@@ -234,6 +234,19 @@ func allocate(code []instruction, inputs int) int {
 	return len(used)
 }
 
+// drifts is the bit by which the interpreter learns that a program branches inside a loop.
+const drifts = 1 << 2
+
+func (c registerCode) branchesInALoop() bool {
+	jumps := func(in instruction) bool { return in.then == thenJump }
+	for i, in := range c.instructions {
+		if head := min(in.ifEqual, in.ifNot); jumps(in) && head < i && slices.ContainsFunc(c.instructions[head:i], jumps) {
+			return true
+		}
+	}
+	return false
+}
+
 // commonest are the operations that have a bit of their own, from firstIsBit up.
 var commonest = []isa.Op{isa.IAdd, isa.ISub, opMultiplyAdd, isa.ILt}
 
@@ -276,7 +289,7 @@ func registerDefines() string {
 		"OP_MOVE", int32(opMove), "OP_MULTIPLY_ADD", int32(opMultiplyAdd), "OP_REMAINDER", int32(opRemainder),
 		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_CONSTANT", fromConstant, "FROM_RESULT", fromResult,
 		"THEN_NEXT", thenNext, "THEN_HALT", thenHalt, "THEN_JUMP", thenJump, "THEN_RETURN", thenReturn,
-		"THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
+		"DRIFTS", drifts, "THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
 		"IS_IADD", firstIsBit, "IS_ISUB", firstIsBit<<1, "IS_MULTIPLY_ADD", firstIsBit<<2, "IS_ILT", firstIsBit<<3,
 		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "OTHERS_WAIT", 1<<7, "KEEPS_B", 1<<20)
 }

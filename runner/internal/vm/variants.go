@@ -104,7 +104,7 @@ func shapeFor(class int, device opencl.Device) shape {
 	}
 	s := shape{lanes: 8, group: groupOf(64, device), near: smallClass}
 	if class > smallClass {
-		s.group, s.near = groupOf(128, device), 10
+		s.group, s.near = groupOf(128, device), 11
 	}
 	for s.group > 1 && int64(s.localBytes(s.near)) >= device.LocalBytes {
 		s.group /= 2
@@ -122,7 +122,7 @@ func tunedKernel(p *isa.Program, code registerCode, s shape, device opencl.Devic
 		// The compiler would take 70 for rare paths; 56 lets a quarter more threads run at once.
 		k.source.Options += " -cl-nv-maxrregcount=56"
 	}
-	var inputs int32
+	inputs := truth(code.branchesInALoop()) * drifts
 	for _, heap := range code.inputs {
 		inputs |= 1 << heap
 	}
