@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/runner/internal/gpu"
@@ -40,6 +41,8 @@ func (w Workload) Execute(ctx context.Context, dir string, stdout io.Writer) err
 type workloadOutcome struct {
 	title, device, verdict string
 	warm                   taskgraph.Warm
+	// allTimed is set if every command had an event.
+	allTimed bool
 }
 
 func (o workloadOutcome) String() string {
@@ -53,6 +56,11 @@ func (o workloadOutcome) String() string {
 	}
 	if step := o.warm.MedianStep(); step > 0 {
 		text += "\nthe median step took " + model.Nanoseconds.Format(float64(step))
+		// The report warns from the same length on.
+		const shortLaunch = 100 * time.Microsecond
+		if o.allTimed && o.warm.Duration() < shortLaunch*time.Duration(o.warm.Launches) {
+			text += ", much of it perhaps the profiler's; -profiler sparse gives the true one"
+		}
 	}
 	return text
 }
@@ -106,7 +114,7 @@ func (w Workload) execute(ctx context.Context, dir string, stdout io.Writer) (ou
 	case chosen.Verdict != nil:
 		outcome.verdict = chosen.Verdict()
 	}
-	outcome.warm = executor.Warm()
+	outcome.warm, outcome.allTimed = executor.Warm(), w.Profiled() && !w.isSparse()
 	return outcome, nil
 }
 

@@ -69,15 +69,15 @@ func numberIn(t *testing.T, text, key string) (number float64) {
 
 func TestKernelFileFaults(t *testing.T) {
 	for _, c := range []struct {
-		args, top string
-		status    int
-		want      string
+		args   string
+		status int
+		want   string
 	}{
-		{`"x", "y", 2, 1`, "", 1, "buffer y has -1 at index 70, but variant first has 6; 1 of 65536"},
-		{`"x", "y", 2, 0.5`, "", 2, "scale.toml:12: variant second, launch 1: argument 4 of scale (int mode): 0.5 is no int"},
-		{`"x", "y", 2`, "", 2, "takes 4 arguments, but args has 3"},
+		{`"x", "y", 2, 1`, 1, "buffer y has -1 at index 70, but variant first has 6; 1 of 65536"},
+		{`"x", "y", 2, 0.5`, 2, "scale.toml:12: variant second, launch 1: argument 4 of scale (int mode): 0.5 is no int"},
+		{`"x", "y", 2`, 2, "takes 4 arguments, but args has 3"},
 	} {
-		o := recordInto(t, "", withVariant(t, kernelFile(t, scaleSource, c.top), c.args, "[64]")).wantStatus(c.status, c.want)
+		o := recordInto(t, "", withVariant(t, kernelFile(t, scaleSource, ""), c.args, "[64]")).wantStatus(c.status, c.want)
 		if manifestOf(t, o.path("first/run-001")).Incomplete {
 			t.Errorf("%s: the earlier run is spoilt", c.args)
 		}

@@ -186,7 +186,9 @@ func TestPageSaysWhatAnExportLacks(t *testing.T) {
 }
 
 func TestPageClaimsOnlyWhatTheInputsHold(t *testing.T) {
-	page := func(args ...string) string { return reportOf(mustBuild(t, append([]string{"-format", "html"}, args...)...)) }
+	page := func(args ...string) string {
+		return reportOf(mustBuild(t, append([]string{"-format", "html"}, args...)...))
+	}
 
 	apart := page("-in", fixture("bytecodes/fused/profile.json.gz"), "-in", fixture("bytecodes/fused/bytecodes.log.gz"))
 	wantText(t, apart, "-in a=profile.json.gz -in a=bytecodes.log.gz")

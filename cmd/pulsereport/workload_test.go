@@ -126,8 +126,8 @@ func TestWorkloadFlagsAreCheckedBeforeAnythingRuns(t *testing.T) {
 		"-workload matmul -size 0":                       "-size must be at least 1",
 		"-workload matmul -size 40000":                   "above the limit of 32768",
 		"-workload transformer -size 100":                "not a multiple of 64",
-		"-workload vector -profiler loud":                "none of file, console, off and HOST:PORT",
-		"-workload vector -profiler 127.0.0.1:99999":     "none of file, console, off and HOST:PORT",
+		"-workload vector -profiler loud":                "none of file, sparse, console, off and HOST:PORT",
+		"-workload vector -profiler 127.0.0.1:99999":     "none of file, sparse, console, off and HOST:PORT",
 		"-size 5 -- true":                                "-size applies only to a built-in workload",
 	} {
 		o := recordInto(t, "", strings.Fields(flags)).wantStatus(statusUnusable, want)

@@ -26,7 +26,7 @@ const maxTextBytes = 4 << 20
 func Workload() workload.Workload {
 	return workload.Workload{
 		Name:     "vm",
-		About:    "interprets bytecode",
+		About:    "interprets or compiles bytecode",
 		Variants: []string{"host", "global", "private", "parallel", "local", "tuned", "compiled", "native"},
 		OnHost:   []string{"host"},
 		Defaults: workload.Settings{Variant: "tuned", Program: "vecmul", Size: 1 << 20, Steps: 10},
