@@ -29,3 +29,8 @@ func RateMeasure(key string) (measure Measure, isRate bool) {
 	}
 	return measure, measure.Title != ""
 }
+
+// IsWorkload reports whether the run is of one of pulsereport's own workloads, or of a kernel file. The recording may be nil.
+func (r *Recording) IsWorkload() bool {
+	return r != nil && len(r.Command) > 1 && r.Command[0] == "pulsereport" && r.Command[1] == "workload"
+}

@@ -30,6 +30,9 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 		slices.Contains(revision.Sources, "TornadoVM") {
 		t.dialect = tornadoVM
 	}
+	if len(revision.Runs) > 0 && revision.Runs[0].Data.Recording.IsWorkload() {
+		t.dialect = ownWorkload
+	}
 	d := &Diagnosis{Revision: revision}
 	d.Causes, d.Places = slices.Concat(t.uploads(), []model.Cause{t.downloads(), t.launches(), t.host()}), t.places()
 	// Commands can wait and run at the same time, and their timers then add up to more than the step.

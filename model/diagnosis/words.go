@@ -60,6 +60,11 @@ var (
 		PageableCopy:    "Keep arrays on the device, or send the next batch early with jax.device_put.",
 		SerialCopy:      "Send the next batch early with jax.device_put, while this one runs.",
 	}}
+	ownWorkload = dialect{remedies: map[string]string{
+		HostWork:       "This is the driver's time to launch and to wait; give each step more work.",
+		LaunchOverhead: "Launch fewer, larger kernels.",
+		SerialCopy:     "Download only what the host reads, and keep the rest on the device.",
+	}}
 	tornadoVM = dialect{remedies: map[string]string{
 		HostWork:       "Use fewer, larger task graphs, and record with “pulsereport run -jfr” to see what the host does.",
 		LaunchOverhead: "Fuse small tasks with their neighbours, or on CUDA replay the plan with withCUDAGraph().",

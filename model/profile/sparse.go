@@ -7,7 +7,6 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/internal/stats"
-	"github.com/pulsereport/pulsereport/model/store"
 )
 
 // Sparse profiling times the commands of a few steps, which that makes longer. So these steps give kernels
@@ -92,16 +91,11 @@ func tooFewSparseSteps(r *Run) (int, string) {
 	return 0, "the run ended before sparse profiling had timed the launches of a steady step"
 }
 
-func (r *Run) isWorkload() bool {
-	made := r.Data.Recording
-	return made != nil && store.Manifest{Command: made.Command}.IsWorkload()
-}
-
 // eventsDistort goes by the cost of an event on a GPU: 3 µs while the device is the bottleneck, and 13 µs while launching is.
 func eventsDistort(r *Run) (int, string) {
 	const shortLaunch = 100e3
 	perLaunch := r.Steady[Total] / r.Steady[Launches]
-	if !r.isWorkload() || r.hasKey(model.SparseKey) || !(perLaunch < shortLaunch) ||
+	if !r.Data.Recording.IsWorkload() || r.hasKey(model.SparseKey) || !(perLaunch < shortLaunch) ||
 		slices.ContainsFunc(r.Data.Tasks, func(t model.Task) bool { return t.Backend != "OPENCL" }) {
 		return 0, ""
 	}

@@ -8,17 +8,16 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
-	"github.com/pulsereport/pulsereport/model/store"
 )
 
 // workloadFlag gives a flag of the workload that made a revision's runs, or nothing.
 func workloadFlag(revision *profile.Revision, name string) string {
-	if len(revision.Runs) == 0 || revision.Runs[0].Data.Recording == nil {
+	if len(revision.Runs) == 0 || !revision.Runs[0].Data.Recording.IsWorkload() {
 		return ""
 	}
-	made := store.Manifest{Command: revision.Runs[0].Data.Recording.Command}
-	if at := slices.Index(made.Command, "-"+name); made.IsWorkload() && at >= 0 && at+1 < len(made.Command) {
-		return made.Command[at+1]
+	command := revision.Runs[0].Data.Recording.Command
+	if at := slices.Index(command, "-"+name); at >= 0 && at+1 < len(command) {
+		return command[at+1]
 	}
 	return ""
 }
