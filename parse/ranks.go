@@ -2,6 +2,7 @@ package parse
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -33,39 +34,75 @@ func joinRanks(parts []*model.Run, step string) ([]*model.Run, error) {
 	return joined, nil
 }
 
-// jobsOf tells jobs apart by their directories. Within one, the second file of a rank is of the second job.
-// Ranks that each have a directory to themselves are one job too.
+// A jobPlace is where the files of a job lie. Within one directory, the second file of a rank has order 1.
+type jobPlace struct {
+	dir         string
+	size, order int
+}
+
+// jobsOf tells jobs apart by their directories. Any other part is a job by itself.
 func jobsOf(parts []*model.Run) (jobs [][]*model.Run) {
-	type place struct {
-		dir        string
-		size, rank int
+	type rankPlace struct {
+		jobPlace
+		rank int
 	}
-	placeOf := func(run *model.Run) place {
-		return place{filepath.Dir(run.Name), run.Trace.Processes[0].WorldSize, rankOf(run)}
-	}
-	ranked := slices.DeleteFunc(slices.Clone(parts), func(run *model.Run) bool { return rankOf(run) == model.None })
-	dirs, ranks := map[string]bool{}, map[int]bool{}
-	for _, run := range ranked {
-		dirs[placeOf(run).dir], ranks[rankOf(run)] = true, true
-	}
-	scattered := len(dirs) == len(ranked) && len(ranks) == len(ranked)
-	earlier, index := map[place]int{}, map[place]int{}
+	earlier, index, places := map[rankPlace]int{}, map[jobPlace]int{}, map[int]jobPlace{}
 	for _, part := range parts {
 		if rankOf(part) == model.None {
 			jobs = append(jobs, []*model.Run{part})
 			continue
 		}
-		at := placeOf(part)
-		job := place{at.dir, at.size, earlier[at]}
-		if earlier[at]++; scattered {
-			job.dir = ""
+		dir := filepath.Dir(part.Name)
+		if absolute, err := filepath.Abs(dir); err == nil {
+			dir = absolute
 		}
-		if _, known := index[job]; !known {
-			index[job], jobs = len(jobs), append(jobs, nil)
+		at := rankPlace{jobPlace{dir: dir, size: part.Trace.Processes[0].WorldSize}, rankOf(part)}
+		place := jobPlace{dir, at.size, earlier[at]}
+		earlier[at]++
+		if _, known := index[place]; !known {
+			index[place], places[len(jobs)], jobs = len(jobs), place, append(jobs, nil)
 		}
-		jobs[index[job]] = append(jobs[index[job]], part)
+		jobs[index[place]] = append(jobs[index[place]], part)
 	}
-	return jobs
+	gatherJobs(jobs, places)
+	return slices.DeleteFunc(jobs, func(job []*model.Run) bool { return job == nil })
+}
+
+// gatherJobs serves jobs that have a directory for each rank or machine: going up the tree, it makes one job of
+// all below a directory in which no rank occurs twice. Places has the jobs that have ranks, by their index.
+func gatherJobs(jobs [][]*model.Run, places map[int]jobPlace) {
+	deepest := 0
+	for _, place := range places {
+		deepest = max(deepest, len(place.dir))
+	}
+	for longest := deepest; longest >= 0; longest-- {
+		below := map[jobPlace][]int{}
+		for _, i := range slices.Sorted(maps.Keys(places)) {
+			place := places[i]
+			if len(place.dir) > longest {
+				place.dir = filepath.Dir(place.dir)
+			}
+			places[i], below[place] = place, append(below[place], i)
+		}
+		for _, fellows := range below {
+			var all []*model.Run
+			ranks := map[int]bool{}
+			for _, i := range fellows {
+				all = append(all, jobs[i]...)
+			}
+			for _, run := range all {
+				ranks[rankOf(run)] = true
+			}
+			if len(ranks) < len(all) {
+				continue
+			}
+			for _, i := range fellows[1:] {
+				jobs[i] = nil
+				delete(places, i)
+			}
+			jobs[fellows[0]] = all
+		}
+	}
 }
 
 // mergeRanks adds the others to the first.

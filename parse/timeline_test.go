@@ -139,6 +139,7 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 			m.host("user_annotation", strings.ReplaceAll(format, "N", fmt.Sprint(pass)), 1, start, length)
 		}
 	}
+	optimiser := func(m *madeTrace, _, start int) { m.host("user_annotation", "step", 1, start+50, 8) }
 	closing := passes(3, named("ProfilerStep#N", 100))
 	closing.host("user_annotation", "ProfilerStep#3", 1, 300, 80)
 	for _, c := range []struct {
@@ -154,6 +155,13 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 		{passes(2, func(*madeTrace, int, int) {}), "the whole trace", 1},
 		{passes(4, named("layer_N", 90)), "the whole trace", 1},
 		{passes(4, func(m *madeTrace, _, _ int) { m.host("python_function", "nn.Module: Net_0", 1, 0, 400) }), "the whole trace", 1},
+		{passes(4, named("step", 90)), "each range “step”", 4},
+		{passes(4, named("step_00N", 90)), "each range “step_N”", 4},
+		{passes(4, optimiser), "from one range “step” to the next", 3},
+		{passes(4, func(m *madeTrace, pass, start int) {
+			optimiser(m, pass, start)
+			named("batch N", 90)(m, pass, start)
+		}), "each range “batch N”", 4},
 		{closing, "each range “ProfilerStep#N”", 3},
 	} {
 		if got := c.trace.load(t, "").Trace; got.StepRule != c.rule || len(got.Steps) != c.steps {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -71,13 +72,39 @@ func (p *process) byConvention() marking {
 		func(e *model.TraceEvent) bool { return e.Kind == model.RangeEvent && stepLike(e) && !ofProfiler(e) },
 	} {
 		// A profiler that was stepped once may well enclose several of the program's own steps.
-		if found := p.byAnnotations(matches); len(found.marks) > 1 {
+		switch found := p.byAnnotations(matches); {
+		case len(found.marks) > 1 && p.isPartOfPass(found):
+		case len(found.marks) > 1:
 			return found
-		} else if len(single.marks) == 0 {
+		case len(single.marks) == 0:
 			single = found
 		}
 	}
 	return single
+}
+
+// isPartOfPass sees through a range that is named "step" for the optimiser's step: it has no number, and mostly
+// less kernel time is launched in it than from there to the next.
+func (p *process) isPartOfPass(m marking) bool {
+	if e := &p.Events[m.marks[0].event]; e.MarksStep || strings.ContainsAny(p.NameOf(e), "0123456789[#") {
+		return false
+	}
+	after := make([]int64, len(m.marks))
+	for _, l := range p.launches {
+		e, at := &p.Events[l.event], l.issued
+		if m.onDevice {
+			at = e.Start
+		}
+		switch i := sort.Search(len(m.marks), func(i int) bool { return m.marks[i].Start > at }) - 1; {
+		case i < 0 || e.Kind != model.KernelEvent && e.Kind != model.ReplayEvent:
+		case at > m.marks[i].End:
+			after[i] += e.Length
+		default:
+			after[i] -= e.Length
+		}
+	}
+	gaps := len(m.marks) - 1
+	return 2*len(slices.DeleteFunc(after[:gaps], func(excess int64) bool { return excess <= 0 })) > gaps
 }
 
 // byName tests each name only once.
@@ -138,6 +165,8 @@ func (p *process) describe(event int32) string {
 		name = before + "[…]"
 	} else if e.MarksStep {
 		name = strings.TrimSpace(name)
+	} else if IsStepName(name) {
+		name = numbers.ReplaceAllString(p.NameOf(e), "N")
 	} else if e.Number != model.None {
 		name += "N"
 	}

@@ -78,6 +78,7 @@ func OfTrace(t *model.Trace, marker string) (Division, error) {
 	if len(marked) == 0 {
 		return wholeTrace(t, processes), nil
 	}
+	most := len(slices.MaxFunc(marked, func(a, b *process) int { return len(a.marks) - len(b.marks) }).marks)
 	keepCommonSteps(marked)
 	for i, p := range processes {
 		// A process that only works, such as a worker of the one that marks the steps, shares that one's.
@@ -89,7 +90,14 @@ func OfTrace(t *model.Trace, marker string) (Division, error) {
 	slowest := slowestOf(t, processes, marked)
 	lead := processes[slowest]
 	t.Steps, t.StepRule = t.Processes[slowest].Steps, lead.rule
-	return lead.division(), nil
+	d := lead.division()
+	// Recordings that start or stop together may still differ by a step.
+	if len(t.Steps) < most-1 {
+		d.Warnings = append(d.Warnings, model.Warning{Kind: PartialStep, Text: fmt.Sprintf(
+			"a process has %d steps, but all have only %d in common; the others count in the totals "+
+				"but not in the figures of a step", most, len(t.Steps))})
+	}
+	return d, nil
 }
 
 func processesOf(t *model.Trace) []*process {
