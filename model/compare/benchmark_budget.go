@@ -56,6 +56,14 @@ func (s *Subject) withinBenchmarks(text, name string, pattern profile.Pattern) (
 			unmeasured = fmt.Sprintf("%s failed in %s: %s", b.Name, s.Revision.Label, b.Failure)
 		}
 	}
+	if c := s.Comparison; c != nil && c.Benchmarks != nil {
+		// One that a crash or a damaged row took away may well be past the limit.
+		for _, change := range c.Benchmarks.Apart {
+			if change.New == nil && change.Lost() && change.Base.Matches(pattern) && change.Base.Result(name) != nil {
+				unmeasured = cmp.Or(unmeasured, fmt.Sprintf("%s cannot be checked (%s)", change.Name, change.Note))
+			}
+		}
+	}
 	if len(limits) == 0 {
 		gate.Text = cmp.Or(unmeasured, fmt.Sprintf("the pattern %q matches no benchmark with %s in %s%s",
 			pattern, name, s.Revision.Label, profile.BenchmarkHint(s.Revision)))

@@ -47,6 +47,8 @@ type reader struct {
 	directions map[string]model.Direction
 	// running names the benchmark that has started and has no figures yet.
 	running string
+	// startedAt is the line that has its name and nothing else, or 0.
+	startedAt int
 	// procs is the processor count of the latest result, for the failures that are printed without one.
 	procs string
 	// ended holds the benchmarks that failed or were skipped, in order.
@@ -90,6 +92,7 @@ func Read(source *text.Source) (*model.Run, error) {
 	if err := source.Err(); err != nil {
 		return nil, err
 	}
+	r.endOutput()
 	r.enterEndings()
 	return r.Finish("go test -bench"), nil
 }
@@ -105,13 +108,13 @@ func (r *reader) take(line string) bool {
 	case ended != nil:
 		r.end(ended[2], ended[1] == "SKIP", "the benchmark reported "+ended[1])
 	case benchmarkName.MatchString(first) && len(fields) > 1 && crash.MatchString(strings.Join(fields[1:], " ")):
-		r.end(first, false, strings.Join(fields[1:], " "))
+		r.abort(first, strings.Join(fields[1:], " "))
 	case benchmarkName.MatchString(first):
 		return r.result(first, fields[1:])
 	case r.running != "" && figuresAlone.MatchString(line):
 		return r.result(r.running, fields)
 	case r.running != "" && crash.MatchString(line):
-		r.end(r.running, false, line)
+		r.abort(r.running, line)
 	case first == "PASS" || first == "FAIL" || first == "ok" && len(fields) == 3:
 		if first == "FAIL" && len(fields) > 1 {
 			r.failPackage(fields[1], line)
@@ -119,6 +122,11 @@ func (r *reader) take(line string) bool {
 		r.running = ""
 		r.NextProcess()
 	case slices.Contains([]string{"pkg:", "goos:", "goarch:", "cpu:"}, first):
+		// Each process starts with this line, also after one that was killed before it could print PASS.
+		if first == "goos:" {
+			r.endOutput()
+			r.NextProcess()
+		}
 		r.config[strings.TrimSuffix(first, ":")] = strings.Join(fields[1:], " ")
 	case first == "Unit" && slices.Contains(fields, "better=higher"):
 		r.directions[fields[1]] = model.HigherIsBetter
@@ -140,9 +148,32 @@ func (r *reader) end(name string, skipped bool, cause string) {
 	r.ended = append(r.ended, ending{id, r.line, skipped, cause})
 }
 
+// abort is for a benchmark that took its process with it. The package fails too, so that the benchmarks after
+// this one do not pass for removed.
+func (r *reader) abort(name, cause string) {
+	r.end(name, false, cause)
+	r.Fail(r.line, packageID(r.config["pkg"]), "it ended in "+name+", so any later benchmarks did not run")
+}
+
+// endOutput finds a process that was killed in a benchmark.
+func (r *reader) endOutput() {
+	if r.running != "" && r.running != "Benchmark" && r.startedAt > 0 {
+		defer func(line int) { r.line = line }(r.line)
+		r.line = r.startedAt
+		r.abort(r.running, "the output ends before its figures")
+	}
+}
+
+func packageID(name string) model.BenchmarkID {
+	if name == "" {
+		return model.BenchmarkID{Name: "the package"}
+	}
+	return model.BenchmarkID{Package: name + ".", Name: "package " + name}
+}
+
 // failPackage stands for the benchmarks that never ran, unless one that failed explains it.
 func (r *reader) failPackage(name, line string) {
-	id := model.BenchmarkID{Package: name + ".", Name: "package " + name}
+	id := packageID(name)
 	if !slices.ContainsFunc(r.ended, func(e ending) bool { return e.id.Package == id.Package && !e.skipped }) {
 		r.Fail(r.line, id, strings.Join(strings.Fields(line), " "))
 	}
@@ -187,6 +218,9 @@ func (r *reader) identify(name, procs string) model.BenchmarkID {
 // result reads a count of iterations, then pairs of a value and a unit.
 func (r *reader) result(name string, fields []string) bool {
 	hasUnit := slices.ContainsFunc(fields, func(field string) bool { return strings.HasSuffix(field, "/op") })
+	if r.startedAt = 0; len(fields) == 0 {
+		r.startedAt = r.line
+	}
 	if len(fields) == 0 || !isCount(fields[0]) && !hasUnit {
 		r.running = name
 		return len(fields) == 0

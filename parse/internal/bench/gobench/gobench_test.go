@@ -1,6 +1,7 @@
 package gobench
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/pulsereport/pulsereport/parse/internal/bench/benchtest"
@@ -49,8 +50,17 @@ func TestLinesOfOneProcessAreRepeats(t *testing.T) {
 		{Name: "panic", Input: "BenchmarkA-4 1 5 ns/op\nBenchmarkB-4   \tpanic: index out of range\n", Want: `
 			BenchmarkA | BenchmarkA | procs=4
 			- ns/op in "ns", lower: [5]
+			the package |  | | failed: it ended in BenchmarkB-4, so any later benchmarks did not run
 			BenchmarkB | BenchmarkB | procs=4 | failed: panic: index out of range
+			failed-benchmark at 2
 			failed-benchmark at 2`},
+		{Name: "killed", Input: strings.Repeat("goos: linux\npkg: p\nBenchmarkA 1 5 ns/op\nBenchmarkB \t\n", 2), Want: `
+			p.BenchmarkA | BenchmarkA | procs=1 goos=linux
+			- ns/op in "ns", lower: [5] [5]
+			p.package p |  | | failed: it ended in BenchmarkB, so any later benchmarks did not run
+			p.BenchmarkB | BenchmarkB | procs=1 goos=linux | failed: the output ends before its figures
+			failed-benchmark at 4
+			failed-benchmark at 4`},
 		{Name: "a parent fails with its child", Input: "--- FAIL: BenchmarkA/n=1\n--- FAIL: BenchmarkA\nBenchmarkB-4 1 5 ns/op\n", Want: `
 			BenchmarkB | BenchmarkB | procs=4
 			- ns/op in "ns", lower: [5]

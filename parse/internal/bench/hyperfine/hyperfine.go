@@ -61,7 +61,7 @@ func identify(result bench.Node) model.BenchmarkID {
 	parameters := slices.Clone(result.Get("parameters").Children)
 	for _, parameter := range parameters {
 		id.Parameters = append(id.Parameters, bench.Argument(parameter.Key, parameter.Text))
-		if command != "" && !strings.Contains(command, parameter.Text) {
+		if command != "" && parameter.Text != "" && lastWord(command, parameter.Text) < 0 {
 			id.Name += fmt.Sprintf(" %s=%s", parameter.Key, parameter.Text)
 		}
 	}

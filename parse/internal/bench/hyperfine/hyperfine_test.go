@@ -30,4 +30,14 @@ func TestEachTimingThatSucceededIsARun(t *testing.T) {
 	})
 }
 
+func TestADigitOfTheCommandIsNoParameter(t *testing.T) {
+	const scan = `{"results": [{"command": "x264", "mean": 2, "parameters": {"threads": "2"}},
+		{"command": "x264", "mean": 1, "parameters": {"threads": "4"}}]}`
+	read.Run(t, []benchtest.Case{{Name: "scan", Input: scan, Want: `
+		x264 threads=2 | x264 | threads=2
+		- time in "ns", lower: 2000000000
+		x264 threads=4 | x264 | threads=4
+		- time in "ns", lower: 1000000000`}})
+}
+
 func FuzzRead(f *testing.F) { read.Fuzz(f, benchtest.Sample(f, "hyperfine.json")) }
