@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/pulsereport/pulsereport/model"
 )
@@ -35,7 +36,7 @@ func orderByCommit(revisions []*pending) {
 		ofRevision[p], files[slices.Concat(p.whole, p.parts)[0].Name] = origin.Commit, true
 		deep, dated = deep && origin.Depth > 0, dated && !origin.Date.IsZero()
 	}
-	if len(files) < 2 {
+	if len(files) < 2 || tookTurns(revisions) {
 		return
 	}
 	slices.SortStableFunc(revisions, func(a, b *pending) (order int) {
@@ -48,4 +49,27 @@ func orderByCommit(revisions []*pending) {
 		}
 		return order
 	})
+}
+
+// tookTurns reports whether the revisions were recorded interleaved, and begun in the order that they have. They are
+// then the sides of one comparison, whose base may well be ahead of a branch; turned round, a regression would pass.
+func tookTurns(revisions []*pending) bool {
+	var lastBegun, firstEnded time.Time
+	for i, p := range revisions {
+		var starts []time.Time
+		for _, run := range slices.Concat(p.whole, p.parts) {
+			if run.Recording == nil || run.Recording.Start.IsZero() {
+				return false
+			}
+			starts = append(starts, run.Recording.Start)
+		}
+		first, last := slices.MinFunc(starts, time.Time.Compare), slices.MaxFunc(starts, time.Time.Compare)
+		if !first.After(lastBegun) {
+			return false
+		}
+		if lastBegun = first; i == 0 || last.Before(firstEnded) {
+			firstEnded = last
+		}
+	}
+	return lastBegun.Before(firstEnded)
 }
