@@ -45,9 +45,17 @@ func (r *Report) lastingChange(change *compare.LastingChange) Notice {
 	if trend.Benchmark == nil {
 		figures += " a step"
 	}
+	period := "since " + revision.Label
+	for _, later := range trend.ChangePoints {
+		// Most of the way back is no longer that change.
+		if later.Revision > change.Revision && (later.After-change.Before)/(change.After-change.Before) < 0.25 {
+			period += ", until " + r.Revisions[later.Revision].Label
+			break
+		}
+	}
 	notice := Notice{
 		Lead: "Largest lasting change", Place: "verdicts", LinkText: shortHashes(earlier.Label) + " → " + shortHashes(revision.Label),
-		Text: fmt.Sprintf("%s %s (%s) since %s.", TrendLabel(trend), ChangeText(change.Before, change.After), figures, revision.Label),
+		Text: fmt.Sprintf("%s %s (%s) %s.", TrendLabel(trend), ChangeText(change.Before, change.After), figures, period),
 		Pair: slices.IndexFunc(r.Pairs(), func(c *compare.Comparison) bool { return c.Base == earlier && c.New == revision }),
 	}
 	if !r.HasProfile() {
