@@ -121,6 +121,16 @@ func TestAStoredRunThatEndedInAnExceptionIsIncomplete(t *testing.T) {
 			t.Errorf("after an exception in %s, the run is incomplete for %q", thread, got)
 		}
 	}
+	const message = `Exception in thread "main" java.lang.Error`
+	for printed, incomplete := range map[string]bool{
+		"\r 40% " + message + "\n\tat Main.main(Main.java:3)\n":          true,
+		"[child] " + message + "\n[child] \tat Main.main(Main.java:3)\n": false,
+	} {
+		writeText(t, dir, "stderr.log", printed)
+		if got := loadRecordedRun(t, dir).Recording.Incomplete; strings.HasSuffix(got, "java.lang.Error") != incomplete {
+			t.Errorf("after %q, the run is incomplete for %q", printed, got)
+		}
+	}
 }
 
 func TestAReportSaysOnceThatBytecodesSlowedItsRuns(t *testing.T) {

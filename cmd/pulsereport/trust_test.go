@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/store"
@@ -96,6 +97,33 @@ func TestRunsOfSeveralCommitsPassNoGate(t *testing.T) {
 	}
 }
 
+func TestABaseAheadOfItsBranchStaysTheBase(t *testing.T) {
+	recorded := func(apart time.Duration) string {
+		dir := t.TempDir()
+		for side, label := range []string{"base", "change"} {
+			runDirs(t, filepath.Join(dir, label), 5, func(run int) madeRun {
+				return madeRun{profile: stepsOf(3, run, 1+side, "g"), Manifest: store.Manifest{
+					GitCommit: new(strings.Repeat(fmt.Sprint(side), 40)), GitDepth: 9 - side,
+					Start: time.Date(2026, 3, 1, 10, run, 0, 0, time.UTC).Add(time.Duration(side) * apart),
+				}}
+			})
+		}
+		return dir
+	}
+	tryBuild(t, "-format", "json", "-in", recorded(time.Second), "-fail-on-regression").wantStatus(statusFailed)
+	if first := summarise(t, "-in", recorded(time.Hour)).Revisions[0].Label; first != "change" {
+		t.Errorf("recorded one after the other, %s comes before the older commit", first)
+	}
+}
+
+func TestAChangeThatWasTakenBackSaysUntilWhen(t *testing.T) {
+	args := []string{"-format", "json"}
+	for i, factor := range []int{1, 1, 3, 3, 1, 1} {
+		args = append(args, "-in", fmt.Sprintf("r%d=%s", i, plainRuns(t, factor, "g")))
+	}
+	wantText(t, mustBuild(t, args...).stdout, "since r2, until r4.")
+}
+
 func TestABailoutIsNoImprovement(t *testing.T) {
 	base, half := plainRuns(t, 1, "g", "h"), func(run int) string { return stepsOf(3, run, 1, "g") }
 	captured := func(notice string) string {
@@ -108,6 +136,8 @@ func TestABailoutIsNoImprovement(t *testing.T) {
 		"console":         captured("token=7 " + bailoutNotice),
 		"--debug":         captured("\ttornado.runtime@5/uk.ac.manchester.tornado.runtime.tasks.TornadoTaskGraph.scheduleInner(TornadoTaskGraph.java:9)\n"),
 		"summary":         mustBuild(t, "-format", "json", "-in", recorded).path("summary.json"),
+		"metrics.csv":     mustBuild(t, "-format", "csv", "-in", recorded).path("metrics.csv"),
+		"an open quote":   captured(`She said: "Hello` + bailoutNotice),
 		"no record at all": runDirs(t, t.TempDir(), 6, func(run int) madeRun {
 			if run == 5 {
 				return madeRun{stderr: bailoutNotice, Manifest: store.Manifest{Incomplete: true}}

@@ -98,7 +98,8 @@ func lifeInRecording(dir fs.FS, name string) (found life) {
 }
 
 var (
-	uncaught = regexp.MustCompile(`(?m)^Exception in thread "main" (.*)`)
+	// After a line that the program left open, only a bare stack tells the JVM's message from a quotation of it.
+	uncaught = regexp.MustCompile(`(?m)^Exception in thread "main" (.*)|Exception in thread "main" (.*)\n\tat `)
 	fatal    = regexp.MustCompile(`(?m)^# (?:A fatal error has been detected by the Java Runtime Environment:[#\s]*(.*)|` +
 		`(There is insufficient memory for the Java Runtime Environment).*)`)
 )
@@ -119,7 +120,7 @@ func JVMFailure(dir fs.FS) string {
 		}
 		if bytes.Contains(end, []byte("Exception in thread")) {
 			if found := uncaught.FindSubmatch(end); found != nil {
-				return "the program ended with an uncaught exception: " + excerpt(found[1])
+				return "the program ended with an uncaught exception: " + excerpt(slices.Concat(found[1], found[2]))
 			}
 		}
 	}

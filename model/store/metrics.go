@@ -25,6 +25,9 @@ func MetricsColumns() []string {
 // AggregateKind is the kind of the rows in metrics.csv that hold a [Statistic].
 const AggregateKind = "aggregate"
 
+// BailoutKind is the kind of the row in metrics.csv that keeps a revision's warning of a bailout, as its value.
+const BailoutKind = model.Bailout
+
 // A Statistic is a figure of an aggregate, other than its count.
 type Statistic struct {
 	Name  string

@@ -135,6 +135,11 @@ func (r *reader) numbers() (n row, err error) {
 
 func (r *reader) addRow() (*partialRun, error) {
 	n, err := r.numbers()
+	if err == nil && r.word("kind") == store.BailoutKind {
+		run := r.run(n.run)
+		run.Run.Warnings = append(run.Run.Warnings, model.Warning{Kind: model.Bailout, Text: text.Valid(r.text("value"))})
+		return run, nil
+	}
 	isAggregate := r.word("kind") == store.AggregateKind
 	kinds := []model.RecordKind{model.Execution, model.Replay, model.Precompilation, model.Sync}
 	kind := slices.IndexFunc(kinds, func(k model.RecordKind) bool { return k.String() == r.word("kind") })

@@ -10,8 +10,8 @@ import (
 // IsBailout reports whether TornadoVM says on this line that it runs a graph as plain Java.
 func IsBailout(line []byte) bool {
 	// The program's own output may stand before the notice, but in quotes it is part of a record.
-	if before, _, found := bytes.Cut(line, []byte("[Bailout]")); found {
-		return bytes.Count(before, []byte(`"`))%2 == 0
+	if before, after, found := bytes.Cut(line, []byte("[Bailout]")); found {
+		return bytes.Count(before, []byte(`"`))%2 == 0 || !bytes.Contains(after, []byte(`"`))
 	}
 	// With --debug it prints a stack instead, whose frames lack the "at" of an exception's.
 	before, _, found := bytes.Cut(line, []byte(".TornadoTaskGraph.scheduleInner("))

@@ -34,6 +34,9 @@ func Write(w io.Writer, r *view.Report) error {
 			for i := range run.Data.Benchmarks {
 				rows.writeBenchmark(len(run.Data.Records)+len(run.Data.Aggregates)+i, &run.Data.Benchmarks[i])
 			}
+			if warning, bailedOut := revision.Warning(model.Bailout); bailedOut && number == len(revision.Runs)-1 {
+				rows.writeBailout(len(run.Data.Records)+len(run.Data.Aggregates)+len(run.Data.Benchmarks), warning)
+			}
 		}
 	}
 	return out.Flush()
@@ -141,6 +144,13 @@ func (w *runWriter) writeAggregate(index int, a model.Aggregate) {
 	for _, statistic := range statistics {
 		w.writeValue(model.Value{Amount: *statistic.Value, Task: a.Task, Metric: a.Metric}, statistic.Name)
 	}
+}
+
+// writeBailout keeps a later gate from taking the records for all of the work.
+func (w *runWriter) writeBailout(record int, warning model.Warning) {
+	cells := w.run + fields(strconv.Itoa(record+1), "1", "", store.BailoutKind, "", "", "", "") + w.tasks[0] +
+		fields("warning", string(model.Text), "", warning.String())
+	_, _ = w.out.WriteString(strings.TrimSuffix(cells, ",") + rowEnd)
 }
 
 // appendNumber leaves the cell of a missing value empty.
