@@ -94,6 +94,33 @@ func TestCountersJoinAProfileAndLeaveItsTimes(t *testing.T) {
 	}
 }
 
+func TestCountersSkipOverloadsAndNamesakes(t *testing.T) {
+	counters := `"ID","Process ID","Process Name","Kernel Name","Metric Name","Metric Unit","Metric Value"
+"0","1","p","a::k(const float *)","dram__bytes.sum","byte","700"
+`
+	var events []string
+	for i, name := range []string{"b::k(float const*)", "lib::a::k(float const*)", "lib::a::k(int const*)"} {
+		events = append(events, asJSON(t, map[string]any{"ph": "X", "cat": "kernel", "name": name, "ts": 10 * i, "dur": 5}))
+	}
+	revision := summarise(t, "-in", "v="+writeText(t, "", "counters.csv", counters),
+		"-in", "v="+writeText(t, "", "trace.json", "["+strings.Join(events, ",")+"]")).Revisions[0]
+	wantNear(t, "the kernel's bytes", taskWith(t, revision, "a::k(float").Counters["dram_bytes"], 700, 0)
+	wantNear(t, "the step's bytes", revision.PerStep["dram_bytes"], 700, 0)
+}
+
+func TestASmallGridShowsWithoutTheCountOfMultiprocessors(t *testing.T) {
+	const launch = `"0","1","p","k","(4, 1, 1)",`
+	counters := `"ID","Process ID","Process Name","Kernel Name","Grid Size","Metric Name","Metric Unit","Metric Value","Rule Description"
+` + launch + `"Memory Throughput","%","1.50"
+` + launch + `"Compute (SM) Throughput","%","2.00"
+` + launch + `"","","","4 blocks, which is less than the GPU's 108 multiprocessors."
+`
+	task := taskWith(t, summarise(t, "-in", writeText(t, "", "counters.csv", counters)).Revisions[0], "k")
+	if *task.Limit != "too-few-blocks" {
+		t.Errorf("the limit is %s", *task.Limit)
+	}
+}
+
 func TestCountersOfRocprof(t *testing.T) {
 	wide := writeText(t, "", "results.csv", "Index,KernelName,gpu-id,grd,wgr,obj,MemUnitBusy,VALUBusy,FetchSize,WriteSize\n"+
 		"0,scale(float*) [clone .kd],0,4096,256,0x1,91.5,12,3.0,1.0\n")

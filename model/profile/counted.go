@@ -63,16 +63,32 @@ func (r *Revision) eachCountedTask(counters *model.Counters, visit func(*Graph, 
 		names[i] = counters.Kernels[i].Name
 	}
 	index, used := kernelname.New(names), make([]bool, len(names))
+	type match struct {
+		graph         *Graph
+		task          *Task
+		kernel, lacks int
+	}
+	var matches []match
+	fewest := make([]int, len(names))
 	for _, graph := range r.Graphs {
 		for _, task := range graph.Tasks {
-			at := index.Find(model.KernelName(task.Name, task.Method()))
+			name := model.KernelName(task.Name, task.Method())
+			at := index.Find(name)
 			if at < 0 {
-				at = index.Find(task.Name)
+				name, at = task.Name, index.Find(task.Name)
 			}
-			if at >= 0 {
-				used[at] = true
-				visit(graph, task, &counters.Kernels[at])
+			if at < 0 {
+				continue
 			}
+			lacks := kernelname.Lacks(name, names[at])
+			if matches = append(matches, match{graph, task, at, lacks}); !used[at] || lacks < fewest[at] {
+				used[at], fewest[at] = true, lacks
+			}
+		}
+	}
+	for _, m := range matches {
+		if m.lacks == fewest[m.kernel] {
+			visit(m.graph, m.task, &counters.Kernels[m.kernel])
 		}
 	}
 	var unused []string

@@ -16,13 +16,19 @@ var (
 	spellings  = strings.NewReplacer("true", "1", "false", "0", " ", "")
 )
 
-// keys gives a name's function with its template arguments, and the function alone.
-func keys(name string) (instance, function string) {
+// readable undoes mangling, and takes off what ROCm appends.
+func readable(name string) string {
 	const examined = 8192
 	name = strings.TrimSuffix(strings.TrimSuffix(name[:min(len(name), examined)], " [clone .kd]"), ".kd")
 	if strings.HasPrefix(name, "_Z") {
 		name = demangle.Filter(name, demangle.MaxLength(14))
 	}
+	return name
+}
+
+// keys gives a name's function with its template arguments, and the function alone.
+func keys(name string) (instance, function string) {
+	name = readable(name)
 	name = literals.ReplaceAllString(qualifiers.ReplaceAllString(lambdas.ReplaceAllString(name, "lambda$1$2"), "$1"), "$1")
 	// The function is the last word before the parameters, outside all brackets.
 	start, depth := 0, 0
@@ -75,4 +81,22 @@ func (x *Index) Find(name string) int {
 		return found[0]
 	}
 	return -1
+}
+
+var words = regexp.MustCompile(`\w+`)
+
+// Lacks counts the words of a kernel's name that another spelling does not have. Of the overloads and the
+// namesakes in other namespaces that [Index.Find] takes for one kernel, it is the one that lacks fewest.
+func Lacks(spelling, name string) (count int) {
+	spelling, name = readable(spelling), readable(name)
+	has := map[string]int{}
+	for _, word := range words.FindAllString(spelling, -1) {
+		has[word]++
+	}
+	for _, word := range words.FindAllString(name, -1) {
+		if has[word]--; has[word] < 0 {
+			count++
+		}
+	}
+	return count
 }

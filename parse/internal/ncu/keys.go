@@ -1,6 +1,8 @@
 package ncu
 
 import (
+	"regexp"
+
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/parse/internal/counted"
 )
@@ -77,6 +79,7 @@ func (r readings) fillKeys(key []float64, l *launch) {
 		key[counter] = r.first(source.unit, source.names...)
 	}
 	key[model.Blocks], key[model.BlockThreads] = firstMeasured(key[model.Blocks], l.grid), firstMeasured(key[model.BlockThreads], l.block)
+	key[model.Multiprocessors] = firstMeasured(key[model.Multiprocessors], l.advisedMultiprocessors())
 	key[model.SharedBytes] = model.Add(
 		r.first(anyUnit, "launch__shared_mem_per_block_static", "static shared memory per block"),
 		r.first(anyUnit, "launch__shared_mem_per_block_dynamic", "dynamic shared memory per block"))
@@ -96,6 +99,18 @@ func (r readings) fillKeys(key []float64, l *launch) {
 	key[model.ClockMHz] = clock / 1e6
 	operations, peak := r.arithmetic(seconds * clock)
 	key[model.GFLOPS], key[model.PeakGFLOPS] = operations*clock/1e9, peak*clock/1e9
+}
+
+var fewerBlocks = regexp.MustCompile(`less than the GPU.s (\d+) multiprocessors`)
+
+// advisedMultiprocessors serves older versions, which tell their number only in the advice on a small grid.
+func (l *launch) advisedMultiprocessors() float64 {
+	for _, rule := range l.rules {
+		if match := fewerBlocks.FindStringSubmatch(rule.text); match != nil {
+			return product(match[1])
+		}
+	}
+	return model.Missing()
 }
 
 // arithmetic gives the operations a cycle, and their peak, of the kind that comes nearest to its peak.
