@@ -140,6 +140,8 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 		}
 	}
 	optimiser := func(m *madeTrace, _, start int) { m.host("user_annotation", "step", 1, start+50, 8) }
+	looped := passes(4, named("step N", 90))
+	looped.host("user_annotation", "iteration", 1, 0, 400)
 	closing := passes(3, named("ProfilerStep#N", 100))
 	closing.host("user_annotation", "ProfilerStep#3", 1, 300, 80)
 	for _, c := range []struct {
@@ -162,6 +164,7 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 			optimiser(m, pass, start)
 			named("batch N", 90)(m, pass, start)
 		}), "each range “batch N”", 4},
+		{looped, "each range “step N”", 4},
 		{closing, "each range “ProfilerStep#N”", 3},
 	} {
 		if got := c.trace.load(t, "").Trace; got.StepRule != c.rule || len(got.Steps) != c.steps {

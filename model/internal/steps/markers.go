@@ -70,6 +70,10 @@ func (p *process) byConvention() marking {
 		ofProfiler,
 		func(e *model.TraceEvent) bool { return e.MarksStep },
 		func(e *model.TraceEvent) bool { return e.Kind == model.RangeEvent && stepLike(e) && !ofProfiler(e) },
+		// One range of such a name may lie around the whole loop.
+		func(e *model.TraceEvent) bool {
+			return e.Kind == model.RangeEvent && e.Number != model.None && stepLike(e) && !ofProfiler(e)
+		},
 	} {
 		// A profiler that was stepped once may well enclose several of the program's own steps.
 		switch found := p.byAnnotations(matches); {
