@@ -84,6 +84,10 @@ func wantSameFromMetrics(t *testing.T, first *outcome) {
 			kept = append(kept, r.Label, r.Runs, r.Steps, r.Executions, r.Launches, r.Devices, r.Totals, r.RunValues["total_ns"], r.RunValues["kernel_ns"],
 				r.RunValues["busy_ns"], r.RunValues["idle_ns"], r.RunValues["fill_ns"])
 			for _, graph := range r.Graphs {
+				// A task's operator comes from the host's events, which are no records.
+				for i := range graph.Tasks {
+					graph.Tasks[i].Operator = ""
+				}
 				kept = append(kept, graph.Name, graph.Totals, graph.Tasks)
 			}
 		}
