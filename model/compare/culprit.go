@@ -56,7 +56,7 @@ func (c *comparer) findCulprit(result *Comparison) *Culprit {
 	step, decided := &result.Metrics[profile.Total], &result.Metrics[result.DecidedBy]
 	if result.changed() && result.DecidedBy != profile.Kernel && sumOf(all)*decided.Delta() > 0 {
 		if found := narrow(all); found != nil {
-			return found.culprit(all)
+			return found.culprit(all, result)
 		}
 	}
 	kernels := slices.DeleteFunc(all, func(t term) bool { return t.Activity != diagnosis.Computing })
@@ -68,7 +68,7 @@ func (c *comparer) findCulprit(result *Comparison) *Culprit {
 	explains := result.changed() && delta/decided.Delta() >= 0.5
 	plain := !found.listed && math.Abs(delta) >= 2*smallestDecidingShare*step.Base && math.Abs(delta) >= 2*c.Threshold*before
 	if explains || !result.changed() && plain && (result.Verdict == NotTested || result.flagsAKernel()) {
-		return found.culprit(kernels)
+		return found.culprit(kernels, result)
 	}
 	return nil
 }
@@ -197,7 +197,7 @@ func listOperators(within *suspect, terms []term, total float64) *suspect {
 	return nil
 }
 
-func (s *suspect) culprit(all []term) *Culprit {
+func (s *suspect) culprit(all []term, result *Comparison) *Culprit {
 	c := &Culprit{DeltaNS: sumOf(s.terms)}
 	// Of numbered siblings, only those that changed are named.
 	keys, under := groupBy(s.terms, func(t term) (string, bool) { return strings.Join(s.path(t.Place)[:s.depth], "\x00"), true })
@@ -211,8 +211,16 @@ func (s *suspect) culprit(all []term) *Culprit {
 		operators, _ := groupBy(s.terms, func(t term) (string, bool) { return model.ShortName(t.Operator), true })
 		c.Where = strings.TrimPrefix(c.Where+model.PathSeparator+strings.Join(operators, ", "), model.PathSeparator)
 	}
+	details, row := describeLargest(s.terms, c.DeltaNS), s.scopeRow(paths, result.Scopes)
+	// A place sums the medians of its parts, and a scope's row is the median of their sum. One figure is shown.
+	const sameChange = 0.05
+	agrees := row != nil && math.Abs(row.Delta()/c.DeltaNS-1) <= sameChange
+	if agrees {
+		if c.DeltaNS = row.Delta(); len(details) == 1 && row.Kind == model.OperatorEvent && details[0].split != "" {
+			details[0].split = row.Split().String()
+		}
+	}
 	c.Text = c.Gist()
-	details := describeLargest(s.terms, c.DeltaNS)
 	if len(details) == 1 && s.endsInOperator() {
 		details[0].subject = strings.TrimSuffix(details[0].subject, model.ShortName(s.terms[0].Operator))
 	}
@@ -231,7 +239,37 @@ func (s *suspect) culprit(all []term) *Culprit {
 		}
 	}
 	c.Text += "."
+	if row != nil && !agrees && slices.ContainsFunc(s.terms, func(t term) bool { return t.Activity != diagnosis.Computing }) {
+		c.Text += fmt.Sprintf(" The kernels of %s alone changed by %s.", model.ShortName(row.Name), model.Nanoseconds.Signed(row.Delta()))
+	}
+	c.Text += restOfStep(c.DeltaNS, result.Metrics[profile.Total].Delta())
 	return c
+}
+
+// scopeRow is the row, among the changes by scope, of the one scope in which the paths end. It is nil without one.
+func (s *suspect) scopeRow(paths [][]string, scopes []*ScopeChange) (row *ScopeChange) {
+	if s.listed || len(paths) != 1 || s.depth == 0 {
+		return nil
+	}
+	name := paths[0][s.depth-1]
+	for _, scope := range scopes {
+		// Paths name a Python function without its file and line.
+		if scope.Name == name || scope.Kind == model.FunctionEvent && strings.HasSuffix(scope.Name, "): "+name) {
+			if row != nil {
+				return nil
+			}
+			row = scope
+		}
+	}
+	return row
+}
+
+// restOfStep accounts for a culprit that reads larger than the step's whole change, and is empty for any other.
+func restOfStep(culprit, step float64) string {
+	if !model.Measured(step) || step/culprit >= 1 || model.Nanoseconds.Signed(step) == model.Nanoseconds.Signed(culprit) {
+		return ""
+	}
+	return " The rest of the step changed by " + model.Nanoseconds.Signed(step-culprit) + "."
 }
 
 // A detail is the change of one operator, or of one reason for idle time.

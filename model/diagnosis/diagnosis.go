@@ -62,7 +62,7 @@ const boundingShare = 0.2
 
 // conclude names the bound, once the causes and places are known.
 func (d *Diagnosis) conclude(step, kernels float64) {
-	lost, copies := map[string]float64{}, 0.0
+	lost, copies, aside := map[string]float64{}, 0.0, ""
 	for _, c := range d.Causes {
 		lost[bounds[c.Kind]] += c.GainNS
 	}
@@ -75,6 +75,10 @@ func (d *Diagnosis) conclude(step, kernels float64) {
 		if p.Activity == copying {
 			copies += p.NS
 		}
+		// Communication runs in kernels too, which the tables beside this sentence count.
+		if p.Activity == communicating {
+			aside = " other than communication"
+		}
 	}
 	// Copies that are longer than the kernels bound a step, although overlap could not hide them.
 	if copies > kernels {
@@ -83,11 +87,11 @@ func (d *Diagnosis) conclude(step, kernels float64) {
 	share := func(ns float64) string { return model.Share.Format(min(ns/step, 1)) }
 	if d.Bound = largest(lost); d.Bound == "" || lost[d.Bound] < boundingShare*step && lost[d.Bound] < kernels {
 		d.Bound = "kernels"
-		d.Text = fmt.Sprintf("Bound by kernels, which run for %s of a step%s.", share(kernels), d.largestKernels())
+		d.Text = fmt.Sprintf("Bound by kernels%s, which run for %s of a step%s.", aside, share(kernels), d.largestKernels())
 	} else {
 		subject := map[string]string{"host": "the host, which costs", "communication": "communication, which costs"}[d.Bound]
-		d.Text = fmt.Sprintf("Bound by %s %s of a step; kernels run for %s.",
-			cmp.Or(subject, d.Bound+", which cost"), share(lost[d.Bound]), share(kernels))
+		d.Text = fmt.Sprintf("Bound by %s %s of a step; kernels%s run for %s.",
+			cmp.Or(subject, d.Bound+", which cost"), share(lost[d.Bound]), aside, share(kernels))
 	}
 	const notable = 0.1
 	if d.Bound == "host" || d.Bound == "launches" || lost["host"]+lost["launches"] >= notable*step {

@@ -41,7 +41,10 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 		sum += c.GainNS
 	}
 	for i := range d.Causes {
-		d.Causes[i].GainNS *= min(1, max(0, step-kernels)/sum)
+		c, timer := &d.Causes[i], model.Nanoseconds.Format(d.Causes[i].GainNS)
+		if c.GainNS *= min(1, max(0, step-kernels)/sum); model.Nanoseconds.Format(c.GainNS) != timer {
+			c.Evidence += " The gain is less, as the timers add up to more than the step."
+		}
 	}
 	d.Causes = slices.DeleteFunc(d.Causes, func(c model.Cause) bool { return !(c.GainNS >= smallestShare*step) })
 	sortByGain(d.Causes)

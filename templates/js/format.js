@@ -25,12 +25,15 @@ function scaleFor(value, unit) {
 }
 
 /**
+ * An exact half goes to the even digit, as in the sentences and the workbook, which Go writes.
  * @param {number} value
  * @param {number} decimals
  * @returns {string}
  */
 function fixed(value, decimals) {
-  const [whole, fraction] = Math.abs(value).toFixed(decimals).split(".");
+  const size = Math.abs(value);
+  const halfAboveEven = (size * 2 ** (decimals + 1)) % 4 === 1;
+  const [whole, fraction] = (halfAboveEven ? size - 0.25 / 10 ** decimals : size).toFixed(decimals).split(".");
   return (value < 0 ? "−" : "") + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 

@@ -40,7 +40,7 @@ func comparisonSection(r *view.Report) *page.Section {
 	cards := []*page.Card{
 		v.card(&page.Card{ID: "verdicts", Title: "Verdicts", Wide: true}, false, v.verdicts),
 		v.card(&page.Card{ID: "runs", Title: "Every run", Note: dotsNote}, false, v.metricDots),
-		v.card(&page.Card{ID: "counts", Title: "Other measures", Note: "Launches and bytes do not vary by chance, and need no test."}, false,
+		v.card(&page.Card{ID: "counts", Title: "Other measures", Note: countsNote}, false,
 			func(c *compare.Comparison, _ view.Fold, _ int) page.Content { return page.Brief(view.Counts(c)) }),
 		v.card(&page.Card{ID: "by-phase", Title: "What the change comes from: phases", Note: "The parts add up. The residual is what medians leave over."}, false,
 			func(c *compare.Comparison, _ view.Fold, _ int) page.Content { return v.waterfall(c, c.ByPhase()) }),
@@ -55,6 +55,8 @@ func comparisonSection(r *view.Report) *page.Section {
 	}
 	return &page.Section{ID: "comparison", Title: "Comparison", Cards: cards}
 }
+
+const countsNote = "These have no verdict. Launches and bytes seldom vary by chance, but a small change in another row may be noise."
 
 const dotsNote = "A dot is a run, against the base's median. Bands span the middle half of the steps inside a run."
 

@@ -87,6 +87,10 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	}
 	s.AddLazily("Launches × time", func() page.Content {
 		content := figuresOf(r, l.summaries, profile.Energy)
+		// Counters have a table of their own, for one launch. Here they would be a whole step's.
+		for _, counter := range model.KeyCounters() {
+			content.Table.Rows = slices.DeleteFunc(content.Table.Rows, func(row []any) bool { return row[0] == counter.Title })
+		}
 		if len(methods) > 0 {
 			content.Note = "Runs " + view.ShortName(strings.Join(methods, ", ")) + "."
 		}

@@ -82,7 +82,7 @@ func leadingChangesSheet(r *view.Report) *sheet {
 	}
 	notes := []string{"The main figures that changed most. A rate counts as the time that it implies."}
 	return &sheet{name: "Largest changes", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
-		chart := barChart(at, excelize.Bar, "How much slower than "+r.Latest().Base.Label, 0, []int{1}, revisionColours)
+		chart := barChart(at, excelize.Bar, "Slower (+) or faster (−) than "+r.Latest().Base.Label, 0, []int{1}, revisionColours)
 		chart.Legend.Position, chart.YAxis.NumFmt = "none", excelize.ChartNumFmt{CustomNumFmt: "+0.0%;-0.0%;0%"}
 		return chart
 	}}

@@ -33,8 +33,9 @@ chartKinds.set("heat-map", ({ option, unit, data }, context) => {
     bottom: 0,
   };
   const marksHeight = data.marks ? 20 : 0;
-  if (data.marks) markRevisions(series, data.marks, data.columns.length, cell * data.columns.length);
-  option.grid = { left, right: 40, top: 24, bottom: 32 + marksHeight };
+  const plot = { left, top: 24, bottom: 24 + rows.length * 22 };
+  if (data.marks) markRevisions(series, data.marks, data.columns.length, cell * data.columns.length, plot);
+  option.grid = { left, right: 40, top: plot.top, bottom: 32 + marksHeight };
   option.tooltip = {
     formatter: (/** @type {any} */ { value: [column, row, change] }) => tooltip(rows[row].label, [{ name: data.columns[column], value: formatValue(change, unit) }]),
   };

@@ -5,8 +5,9 @@
  * @param {{at: number, label: string}[]} marks the most important first
  * @param {number} revisions how many the horizontal axis has
  * @param {number} width of that axis, in pixels
+ * @param {{left: number, top: number, bottom: number}} [cells] the plot's edges, if lines go before its columns
  */
-export function markRevisions(series, marks, revisions, width) {
+export function markRevisions(series, marks, revisions, width, cells) {
   const LETTER_WIDTH = 7;
   /** @type {[number, number][]} */
   const taken = [];
@@ -16,7 +17,10 @@ export function markRevisions(series, marks, revisions, width) {
     const [from, to] = [middle + shift - half, middle + shift + half];
     const show = taken.every(([left, right]) => to < left || from > right);
     if (show) taken.push([from, to]);
-    return { xAxis: at, label: { show, offset: [shift, 0], formatter: () => label } };
+    if (!cells) return { xAxis: at, label: { show, offset: [shift, 0], formatter: () => label } };
+    const before = width / revisions / 2;
+    const x = cells.left + middle - before;
+    return [{ x, y: cells.top, label: { show, offset: [shift + before, 0], formatter: () => label } }, { x, y: cells.bottom }];
   });
   series.markLine = {
     data,

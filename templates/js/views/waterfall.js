@@ -14,8 +14,8 @@ chartKinds.set("waterfall", ({ option, unit, data }, context) => {
   Object.assign(bars, { stackStrategy: "all", barCategoryGap: "25%", barMinHeight: 1.5 });
   bars.data = falls.map((fall, index) => ({ value: bars.data[index], itemStyle: { color: fall.color }, label: { fontWeight: isTotal(index) ? 600 : 400 } }));
   bars.label = { show: true, position: "right", color: "var(--text)", formatter: (/** @type {any} */ mark) => texts[mark.dataIndex] };
-  styleAxis(option.xAxis[0], unit).splitNumber = context.width < 500 ? 2 : 4;
   option.grid = { left: labelRows(option.yAxis[0], falls, context.width), right: Math.max(...texts.map(textWidth)) * 1.1 + 12, top: 4, bottom: 24 };
+  styleAxis(option.xAxis[0], unit).splitNumber = context.width - option.grid.left - option.grid.right < 340 ? 2 : 4;
   option.tooltip = {
     trigger: "axis",
     axisPointer: { type: "shadow", axis: "y" },
