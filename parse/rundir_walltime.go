@@ -25,8 +25,8 @@ func wallTimeOf(dir string, manifest store.Manifest) []*model.Run {
 	}
 	run := builder.Run
 	add(model.TotalTime, manifest.DurationNS)
-	add(run.Declare(model.Measure{Name: "cpu_ns", Title: "CPU time", Unit: model.Nanoseconds}), manifest.CPUNS)
-	peak := model.Measure{Name: "peak_resident_bytes", Title: "Peak memory", Unit: model.Bytes, Combine: model.Highest}
+	cpu, peak := assemble.CommandMeasures()
+	add(run.Declare(cpu), manifest.CPUNS)
 	add(run.Declare(peak), manifest.PeakResidentBytes)
 	builder.Add(record)
 	builder.Recognise("commands", 1, 1)
