@@ -8,6 +8,9 @@ const (
 	RunLeftOut = "run-left-out"
 	// MixedCommits says that the runs of one revision are of different code.
 	MixedCommits = "mixed-commits"
+	// MixedDevices and MixedPrograms say the same of their devices and of their programs.
+	MixedDevices  = "mixed-devices"
+	MixedPrograms = "mixed-programs"
 	// NoSteadyStep says that a revision's figures come from cold steps.
 	NoSteadyStep = "no-steady-step"
 	// TasksLeftOut says that the user's patterns keep tasks out of the views.

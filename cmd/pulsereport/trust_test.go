@@ -67,6 +67,9 @@ func TestRunsUnlikeTheirFellowsAreLeftOut(t *testing.T) {
 		"it has no steady step":                  {profile: stepsOf(1, 0, 9, "g", "h")},
 		"it ended early, with 1 of the usual 20": {profile: stepsOf(2, 0, 9, "g", "h")},
 		"it ended early, with 5 of the usual 20": {profile: stepsOf(6, 0, 9, "g", "h"), Manifest: store.Manifest{Incomplete: true}},
+		"it is of another program, with 0 of the 2": {
+			profile: strings.Repeat(execution("g", 9e6, []kernel{{"other", 8e6}}), 21),
+		},
 		"its step lacks h, which the others run": {profile: stepsOf(21, 0, 9, "g")},
 	} {
 		base := plainRuns(t, 1, "g", "h")
@@ -95,6 +98,23 @@ func TestRunsOfSeveralCommitsPassNoGate(t *testing.T) {
 	if commit := o.summary().Revisions[1].Commit; commit != nil {
 		t.Errorf("the revision has the commit %s", *commit)
 	}
+}
+
+func TestUnlikeRunsThatBlurAChangePassNoGate(t *testing.T) {
+	mixed := runDirs(t, t.TempDir(), 6, func(run int) madeRun {
+		commit := new(strings.Repeat(fmt.Sprint(run/4), 40))
+		return madeRun{profile: stepsOf(3, run, 1+8*(run/4), "g"), Manifest: store.Manifest{GitCommit: commit}}
+	})
+	gated(t, mixed, plainRuns(t, 2, "g"), "-fail-on-regression").wantStatus(statusUnusable, "not alike", "2 different commits")
+	gated(t, mixed, plainRuns(t, 20, "g"), "-fail-on-regression").wantStatus(statusFailed)
+}
+
+func TestATimedCommandKeepsItsMeasuresInMetricsCSV(t *testing.T) {
+	dir := t.TempDir()
+	writeText(t, dir, store.ManifestName, `{"schema": 1, "collect": "time", "duration_ns": 9000, "cpu_ns": 5000, "peak_resident_bytes": 70}`)
+	table := mustBuild(t, "-format", "csv", "-in", dir).path("metrics.csv")
+	o := tryBuild(t, "-format", "json", "-in", table, "-budget", "cpu_ns=4us", "-budget", "peak_resident_bytes=60B")
+	o.wantStatus(statusFailed, "over by 1 µs", "over by 10 B")
 }
 
 func TestABaseAheadOfItsBranchStaysTheBase(t *testing.T) {

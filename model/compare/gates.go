@@ -80,7 +80,9 @@ func (s *Subject) NoRegression() Gate {
 			gate.Text += fmt.Sprintf(" With %s allowed, it is %s.", model.Change.Format(c.Threshold), gate.Excess)
 		}
 	default:
-		s.pass(&gate, true)
+		if s.pass(&gate, true); gate.Outcome == Passed && c.blurred() != "" {
+			gate.Outcome, gate.Text = Unevaluated, c.blurred()
+		}
 	}
 	return gate
 }

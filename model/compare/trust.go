@@ -92,6 +92,21 @@ func (s *Subject) doubt(relative bool) string {
 	return ""
 }
 
+// blurred says why a comparison is left open by runs that are not alike, which is no noise that a gate should forgive.
+func (c *Comparison) blurred() string {
+	if c.Verdict != Inconclusive && c.Metrics[profile.Total].Verdict != Inconclusive {
+		return ""
+	}
+	for _, revision := range []*profile.Revision{c.New, c.Base} {
+		for _, kind := range []string{model.MixedCommits, model.MixedDevices, model.MixedPrograms} {
+			if warning, mixed := revision.Warning(kind); mixed {
+				return "runs that are not alike leave the change open. " + warning.Text
+			}
+		}
+	}
+	return ""
+}
+
 // lacksTasks reports whether the revision is a stored summary without the tasks that its views left out.
 func lacksTasks(revision *profile.Revision) bool {
 	_, lacks := revision.Warning(model.TasksNotStored)

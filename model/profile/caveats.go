@@ -154,13 +154,13 @@ func (r *Revision) revisionCaveats() []model.Warning {
 		warnings = append(warnings, model.Warning{Kind: kind, Text: r.Label + ": " + fmt.Sprintf(format, args...)})
 	}
 	if slices.ContainsFunc(r.Runs, func(run *Run) bool { return !slices.Equal(run.devices(), r.Devices) && len(run.devices()) > 0 }) {
-		warn("mixed-devices", "its runs used different devices (%s), so their spread is not noise", strings.Join(r.Devices, ", "))
+		warn(model.MixedDevices, "its runs used different devices (%s), so their spread is not noise", strings.Join(r.Devices, ", "))
 	}
 	if len(r.StepRules) > 1 {
 		warn("mixed-steps", "its runs are divided into steps in different ways (%s); -step names one marker for all", someOf(r.StepRules))
 	}
 	if other := r.otherProgram(); other != nil {
-		warn("mixed-programs", "%s has no task in common with %s, so they are hardly runs of one program", other.Data.Name, r.Runs[0].Data.Name)
+		warn(model.MixedPrograms, "%s has no task in common with %s, so they are hardly runs of one program", other.Data.Name, r.Runs[0].Data.Name)
 	}
 	var untimed []string
 	for _, task := range Tasks(r.Graphs) {

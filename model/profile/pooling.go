@@ -19,6 +19,7 @@ var misfits = []struct {
 }{
 	{model.RunLeftOut, withoutSteadyStep},
 	{"mixed-sources", ofOtherSource},
+	{model.RunLeftOut, ofOtherProgram},
 	{model.RunLeftOut, cutShort},
 	{model.RunLeftOut, withoutCommonGraph},
 }
@@ -86,6 +87,42 @@ func ofOtherSource(runs []*Run) func(*Run) string {
 		}
 		return ""
 	}
+}
+
+// ofOtherProgram finds the few runs that have hardly a task of those that most have. Programs that have nothing to do
+// with each other still share a library's fills and casts.
+func ofOtherProgram(runs []*Run) func(*Run) string {
+	runsWith, last := map[string]int{}, map[string]*Run{}
+	for _, run := range runs {
+		for _, task := range run.Data.Tasks {
+			if last[task.Name] != run {
+				runsWith[task.Name], last[task.Name] = runsWith[task.Name]+1, run
+			}
+		}
+	}
+	usual := 0
+	for _, count := range runsWith {
+		if 2*count > len(runs) {
+			usual++
+		}
+	}
+	odd := map[*Run]string{}
+	for _, run := range runs {
+		own, shared := map[string]bool{}, 0
+		for _, task := range run.Data.Tasks {
+			if !own[task.Name] && 2*runsWith[task.Name] > len(runs) {
+				shared++
+			}
+			own[task.Name] = true
+		}
+		if run.timed() && 4*shared < min(usual, len(own)) {
+			odd[run] = fmt.Sprintf("it is of another program, with %d of the %d tasks that most runs have", shared, usual)
+		}
+	}
+	if 2*len(odd) >= len(runs) {
+		clear(odd)
+	}
+	return func(run *Run) string { return odd[run] }
 }
 
 // cutShort finds runs that hardly got past start-up. Programs speed up long after their cold step.
