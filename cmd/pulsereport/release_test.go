@@ -85,7 +85,7 @@ func TestBashCompletes(t *testing.T) {
 COMP_WORDS=(pulsereport bu) COMP_CWORD=1; _pulsereport; echo "${COMPREPLY[@]}"
 COMP_WORDS=(pulsereport build --fa) COMP_CWORD=2; _pulsereport; echo "${COMPREPLY[@]}"`
 	output, err := exec.CommandContext(t.Context(), program(t, "bash"), "-c", script).CombinedOutput()
-	if err != nil || string(output) != "build\n-fail-on-regression\n" {
+	if err != nil || string(output) != "build\n-fail-on-regression -fail-on-inconclusive\n" {
 		t.Errorf("bash completes to %q: %v", output, err)
 	}
 }
