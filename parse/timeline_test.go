@@ -151,6 +151,8 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 	}{
 		{passes(4, named("step N", 90)), "each range “step N”", 4},
 		{passes(4, named("step[DECODE bs=N]", 90)), "each range “step[…]”", 4},
+		{passes(2, named("global_step N", 90)), "each range “global_step N”", 2},
+		{passes(2, named("epoch 1 step N", 90)), "each range “epoch N step N”", 2},
 		{passes(4, named("token N", 90)), "each range “token N”", 4},
 		{passes(4, named("load", 4)), "from one range “load” to the next", 4},
 		{passes(4, func(*madeTrace, int, int) {}), "from one kernel “embed” to the next", 4},

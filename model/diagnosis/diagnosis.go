@@ -93,6 +93,12 @@ func (d *Diagnosis) conclude(step, kernels float64) {
 		d.Text = fmt.Sprintf("Bound by %s %s of a step; kernels%s run for %s.",
 			cmp.Or(subject, d.Bound+", which cost"), share(lost[d.Bound]), aside, share(kernels))
 	}
+	// Sparse profiling takes the step time from steps that it leaves alone.
+	if runs := d.Revision.Runs; len(runs) > 0 {
+		if timed, _ := runs[0].SparseSteps(); len(timed) > 0 {
+			return
+		}
+	}
 	const notable = 0.1
 	if d.Bound == "host" || d.Bound == "launches" || lost["host"]+lost["launches"] >= notable*step {
 		d.Caveat = "Times under a profiler overstate host and launch costs, so those gains are upper bounds; time the program without it too."

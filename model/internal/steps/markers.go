@@ -11,8 +11,8 @@ import (
 	"github.com/pulsereport/pulsereport/model"
 )
 
-var stepName = regexp.MustCompile(
-	`(?i)^(?:profiler|train(?:ing)?[ _]?)?(?:step|iter(?:ation)?)(?:[ _#:=-]*\d*(?: ?/ ?\d*)?| ?\[.*\])$`)
+var stepName = regexp.MustCompile(`(?i)^(?:profiler|(?:train(?:ing)?|global)[ _]?|epoch[ _:=]*\d+[ _,/]+)?` +
+	`(?:step|iter(?:ation)?)(?:[ _#:=-]*\d*(?: ?/ ?\d*)?| ?\[.*\]|\(\d+\))$`)
 
 // IsStepName reports whether an annotation of this name marks steps without being asked for.
 func IsStepName(name string) bool { return len(name) < 300 && stepName.MatchString(name) }
