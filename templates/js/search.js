@@ -1,5 +1,6 @@
-// One search over the report: its subjects, its views, and the rows of its tables.
+// One search over the report: its subjects, its views, the rows of its tables, and the events of its timeline.
 import { goTo } from "./address.js";
+import { nameMatcher } from "./canvas.js";
 import { button, element } from "./dom.js";
 import { formatValue } from "./format.js";
 import { matcher, rowMatcher } from "./match.js";
@@ -47,6 +48,23 @@ function matchingRows(card, query) {
 }
 
 /**
+ * Calls, copies and fills are named in the timeline alone.
+ * @param {import("./card.js").Card} card
+ * @param {string} query
+ * @returns {Match[]} the first of the card's traces that has such a name
+ */
+function matchingEvents(card, query) {
+  const charts = card.load().contents.flatMap((content) => content.charts ?? []);
+  /** @type {TracePack[]} */
+  const packs = charts.flatMap((chart) => (chart.kind === "trace" ? chart.data : []));
+  const test = nameMatcher(query);
+  const pack = test && packs.find(({ names }) => names.some((spellings) => spellings.some(test)));
+  if (!pack) return [];
+  const settings = { [`${card.root.id}.run`]: JSON.stringify(pack.key), [`${card.root.id}.search`]: JSON.stringify(query) };
+  return [{ kind: "timeline", title: card.title, detail: `in ${pack.label}`, follow: () => goTo(card.root.id, settings) }];
+}
+
+/**
  * @param {import("./card.js").Card[]} cards
  * @param {string} query
  * @returns {(HTMLElement | string)[]}
@@ -54,11 +72,12 @@ function matchingRows(card, query) {
 function listMatches(cards, query) {
   const subjects = matchingSubjects(query);
   const tables = cards.flatMap((card) => matchingRows(card, query));
+  const events = cards.flatMap((card) => matchingEvents(card, query));
   const test = matcher(query);
   const views = cards.filter((card) => test(card.title.toLowerCase())).map((card) => ({ kind: "view", title: card.title, detail: "", follow: () => goTo(card.root.id) }));
   // A number is more likely a step's than a part of a name.
   const groups = /^#?\d+$/.test(query) ? [tables, subjects.slice(0, MOST_MATCHES)] : [subjects.slice(0, MOST_MATCHES), tables];
-  const entries = [...groups.flat(), ...views].map(({ kind, title, detail, follow }) => {
+  const entries = [...groups.flat(), ...events, ...views].map(({ kind, title, detail, follow }) => {
     const entry = button("", () => {
       setState("find", "");
       follow();
@@ -66,7 +85,7 @@ function listMatches(cards, query) {
     entry.append(element("span", { class: "badge" }, kind), element("b", {}, title), element("small", {}, detail));
     return entry;
   });
-  const count = subjects.length + tables.length + views.length;
+  const count = subjects.length + tables.length + events.length + views.length;
   const cut = subjects.length > MOST_MATCHES ? `; the first ${MOST_MATCHES} names are listed` : "";
   const status = count ? `${formatValue(count, "count")} ${count === 1 ? "match" : "matches"}${cut}` : "Nothing matches. A * stands for any text.";
   return [element("p", { class: "note", role: "status" }, status), ...entries];

@@ -172,9 +172,11 @@ func scopeSubjects(r *view.Report, all *page.Subjects) {
 	for scope, of := range summaries {
 		s := all.Get(scope.Kind.String(), scope.Name)
 		s.Label, s.Summary = view.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
-		// Paths name a Python function without its file and line.
-		_, function, _ := strings.Cut(s.Name, "): ")
-		s.AlsoNamed(function)
+		// Paths name a Python function without its file and line, which a cause writes as train.py:84.
+		source, function, inFile := strings.Cut(s.Name, "): ")
+		if s.AlsoNamed(function); inFile {
+			s.AlsoNamed(strings.Replace(source, "(", ":", 1))
+		}
 		s.AddLazily("Launches × time", func() page.Content { return figuresOf(r, of, profile.Copy) })
 		if change := changes[scope]; change != nil {
 			s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {

@@ -141,6 +141,9 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
   if (boxes) {
     // Launch times span orders of magnitude, and a box of a few percent would vanish on a linear axis.
     if (series.every((one) => one.data.every((/** @type {any} */ box) => !(box.value[0] <= 0)))) axis.type = "log";
+    // Asked for few ticks, a logarithmic axis grows to ten powers of ten.
+    if (axis.type === "log") axis.splitNumber = 10;
+    keepTicksApart(axis);
     for (const one of series) Object.assign(one, { layout: "vertical", boxWidth: [6, 12], itemStyle: { ...one.itemStyle, color: "var(--surface)" } });
   }
   const rowHeight = Math.max(26, 15 * series.length + 8);
@@ -155,3 +158,11 @@ chartKinds.set("rows", ({ option, unit, data }, context) => {
   };
   return { option, height: rows.length * rowHeight + 28, legend: legend.length > 1 ? legend : [], mounted: openRows(rows) };
 });
+
+/**
+ * Labels that touch then count as overlapping, and one of them is hidden.
+ * @param {any} axis a horizontal one, already styled
+ */
+export function keepTicksApart(axis) {
+  Object.assign(axis.axisLabel, { padding: [0, 3], backgroundColor: "transparent" });
+}

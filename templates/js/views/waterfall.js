@@ -2,7 +2,7 @@
 import { chartKinds, styleAxis, textWidth } from "../chart.js";
 import { tooltip } from "../dom.js";
 import { formatValue } from "../format.js";
-import { labelRows, openRows } from "./rows.js";
+import { keepTicksApart, labelRows, openRows } from "./rows.js";
 
 chartKinds.set("waterfall", ({ option, unit, data }, context) => {
   /** @type {{label: string, color: string, value: number}[]} */
@@ -16,6 +16,7 @@ chartKinds.set("waterfall", ({ option, unit, data }, context) => {
   bars.label = { show: true, position: "right", color: "var(--text)", formatter: (/** @type {any} */ mark) => texts[mark.dataIndex] };
   option.grid = { left: labelRows(option.yAxis[0], falls, context.width), right: Math.max(...texts.map(textWidth)) * 1.1 + 12, top: 4, bottom: 24 };
   styleAxis(option.xAxis[0], unit).splitNumber = context.width - option.grid.left - option.grid.right < 340 ? 2 : 4;
+  keepTicksApart(option.xAxis[0]);
   option.tooltip = {
     trigger: "axis",
     axisPointer: { type: "shadow", axis: "y" },
