@@ -2,7 +2,7 @@
 // BUDGET and FRAME_WORDS, so that checks fold into constants, and the layout: an OpenCL work item
 // runs LANES (1 or 4) of the machine's in turn. LOADED and STORED have a bit for each heap whose own
 // elements it loads before them, or stores after them, in one access. SPENDS_MUCH says that the
-// main program has a loop.
+// main program has a loop, and DRAFTS that there is a draft to run in its place: see draft.go.
 
 typedef struct {
     int heap0, heap1, heap2;
@@ -65,6 +65,7 @@ typedef struct {
 }
 
 #define MAIN_PROGRAM INLINE int main_program(SHARED_PARAMETERS, int item, Own *own)
+#define DRAFT_PROGRAM INLINE int draft_program(SHARED_PARAMETERS, int item, Own *own)
 #define BEGIN_MAIN const int fp = 0; int stop, left = BUDGET;
 #define END_MAIN stopped: return stop;
 
@@ -88,9 +89,15 @@ typedef struct {
 #define STORE(n) STORE_LANE(n, a, 0)
 #endif
 #define STORE_LANE(n, own, lane) if (own.written##n) heap##n[first + lane] = own.heap##n;
+#define LOAD_LANE(n, own, lane) if (LOADED >> n & 1) own.heap##n = heap##n[first + lane];
+#if DRAFTS
+#define FIRST_TRY draft_program
+#else
+#define FIRST_TRY main_program
+#endif
 #define RUN(own, lane)                                                   \
     if (stop < 0 && lane < LANES && (ITEMS % LANES == 0 || first + lane < ITEMS)) \
-        stop = main_program(SHARED_ARGUMENTS, item = first + lane, &own);
+        stop = FIRST_TRY(SHARED_ARGUMENTS, item = first + lane, &own);
 
 __kernel void run_program(__global int *restrict heap0, __global int *restrict heap1, __global int *restrict heap2,
                           volatile __global int *status, __global int2 *printed) {
@@ -104,6 +111,18 @@ __kernel void run_program(__global int *restrict heap0, __global int *restrict h
     int item, stop = HALTED;
     RUN(a, 0) RUN(b, 1) RUN(c, 2) RUN(d, 3)
     if (stop >= 0) {
+#if DRAFTS
+        // Nothing has been stored yet, so these work items can start again.
+        stop = HALTED;
+#pragma nounroll
+        for (int lane = 0; stop < 0 && lane < LANES && first + lane < ITEMS; lane++) {
+            Own own = {0};
+            LOAD_LANE(0, own, lane) LOAD_LANE(1, own, lane) LOAD_LANE(2, own, lane)
+            stop = main_program(SHARED_ARGUMENTS, item = first + lane, &own);
+            STORE_LANE(0, own, lane) STORE_LANE(1, own, lane) STORE_LANE(2, own, lane)
+        }
+        if (stop < 0) return;
+#endif
         if (overtaken(status, item)) return;
         report(status, item, stop / 2, stop % 2);
 #pragma nounroll

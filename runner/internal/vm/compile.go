@@ -32,10 +32,11 @@ func compiledKernel(p *isa.Program, device opencl.Device) kernel {
 			loops = loops || !n.inRoutine
 		}
 	}
+	drafted := c.draftLoops()
 	layout := defines("LANES", lanes, "GROUP", group, "SIZE", p.Size, "ITEMS", p.Items, "BUDGET", p.Budget,
 		"FRAME_WORDS", p.FrameWords, "LOADED", c.loaded, "STORED", c.stored, "SPENDS_MUCH", truth(loops),
-		"STATUS_COPIES", statusCopies(p), "COPIES", copies, "COPY_WORDS", copyWords)
-	text := machineDefines() + deviceDefines(device) + layout + isa.CompiledSource(c.functions())
+		"STATUS_COPIES", statusCopies(p), "COPIES", copies, "COPY_WORDS", copyWords, "DRAFTS", truth(len(drafted) > 0))
+	text := machineDefines() + deviceDefines(device) + layout + isa.CompiledSource(c.functions(drafted))
 	return kernel{
 		source: taskgraph.Source{Name: "compiled", Text: text, Options: compilerOptions}, name: "run_program",
 		checked: true, workItems: (p.Items + lanes - 1) / lanes, group: group,
@@ -80,7 +81,7 @@ func (c *compiler) chooseHeldHeaps() {
 func (c *compiler) line(format string, args ...any) { fmt.Fprintf(&c.text, format+"\n", args...) }
 
 // functions writes the routines as one function, since OpenCL C has no recursion, and then the main program.
-func (c *compiler) functions() string {
+func (c *compiler) functions(drafted map[int]loop) string {
 	split := slices.IndexFunc(c.flow, func(n node) bool { return n.inRoutine })
 	if split < 0 {
 		split = len(c.flow)
@@ -90,7 +91,11 @@ func (c *compiler) functions() string {
 	c.line("MAIN_PROGRAM {\nBEGIN_MAIN")
 	c.declare(c.flow[:split])
 	c.nodes(0, split)
+	c.feet(func(head int) bool { return head < split })
 	c.line("END_MAIN\n}")
+	if len(drafted) > 0 {
+		c.draft(drafted)
+	}
 	return c.text.String()
 }
 
@@ -121,6 +126,7 @@ func (c *compiler) routines(first int) {
 	}
 	c.line("}")
 	c.nodes(first, len(c.flow))
+	c.feet(func(head int) bool { return head >= first })
 	c.line("returned: if (sp > 0) switch (stack[--sp]) {")
 	for at, n := range c.flow {
 		if n.reached() && n.op == isa.Call && n.inRoutine {
@@ -137,11 +143,15 @@ func (c *compiler) routines(first int) {
 func (c *compiler) nodes(from, to int) {
 	for at := from; at < to; at++ {
 		if n := &c.flow[at]; n.reached() {
-			c.line("n%d: %s", at, c.statement(at, n))
+			c.line("n%d: %s", at, c.statement(at, n, c.jumpFrom))
 		}
 	}
-	for at := from; at < to; at++ {
-		if c.waysBack[at] > 1 {
+}
+
+// feet writes the foot of each wanted loop that has several ways back.
+func (c *compiler) feet(wanted func(head int) bool) {
+	for at := range c.flow {
+		if c.waysBack[at] > 1 && wanted(at) {
 			// The cost tells which jump it was.
 			c.line("foot%d: SPEND(cost, cost + %d) goto n%[1]d;", at, c.flow[at].address-isa.Br.Words())
 		}
@@ -158,7 +168,7 @@ var expressions = map[isa.Op]string{
 	isa.LShift: "(uint)a << 1", isa.RShift: "a >> 1", isa.IToF: "as_int((float)a)", isa.FToI: "truncate_float(as_float(a))",
 }
 
-func (c *compiler) statement(at int, n *node) string {
+func (c *compiler) statement(at int, n *node, jump func(*node) string) string {
 	top := len(n.stack) - 1
 	switch n.op {
 	case isa.IConst, isa.FConst:
@@ -180,11 +190,11 @@ func (c *compiler) statement(at int, n *node) string {
 	case isa.Halt:
 		return "STOP(HALTED)"
 	case isa.Br, opEnter:
-		return c.jumpFrom(n)
+		return jump(n)
 	case isa.BrT, isa.BrF:
-		return fmt.Sprintf("if (s%d == %d) { %s }", top, jumpsOn(n.op), c.jumpFrom(n))
+		return fmt.Sprintf("if (s%d == %d) { %s }", top, jumpsOn(n.op), jump(n))
 	case opLeave:
-		return assign(n.slot, top) + c.jumpFrom(n)
+		return assign(n.slot, top) + jump(n)
 	case isa.Ret:
 		return fmt.Sprintf("result = s%d; goto returned;", top)
 	case isa.Call:
@@ -237,9 +247,13 @@ func callFrom(at int, n *node) string {
 	return b.String() + fmt.Sprintf("stack[sp++] = %d; fp += %d; goto n%d;", at, n.frame, n.target)
 }
 
+// held reports whether a node reads or writes an element that is held in a variable.
+func (c *compiler) held(n *node) bool {
+	return !n.inRoutine && n.atOwnIndex() && (c.loaded|c.stored)>>n.word&1 != 0
+}
+
 func (c *compiler) access(n *node) string {
-	top := len(n.stack) - 1
-	held := !n.inRoutine && n.atOwnIndex() && (c.loaded|c.stored)>>n.word&1 != 0
+	top, held := len(n.stack)-1, c.held(n)
 	switch {
 	case held && n.op == isa.ParallelGLoadIndexed:
 		return fmt.Sprintf("s%d = own->heap%d;", top, n.word)
