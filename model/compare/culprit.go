@@ -294,7 +294,8 @@ func joinDetails(details []detail, withDeltas bool) string {
 	return strings.Join(texts, "; ")
 }
 
-// describeLargest gives the few details that go the way of a change and make up a fair part of it.
+// describeLargest gives the few details that go the way of a change and make up a fair part of it,
+// and the largest that goes against it if that undoes much.
 func describeLargest(terms []term, total float64) (details []detail) {
 	const mostDetails, fairPart = 3, 0.05
 	keys, under := groupBy(terms, func(t term) ([2]string, bool) { return [2]string{t.Activity, t.Operator}, true })
@@ -302,9 +303,14 @@ func describeLargest(terms []term, total float64) (details []detail) {
 	for _, key := range keys {
 		shares[key] = sumOf(under[key]) / total
 	}
-	keys = slices.DeleteFunc(keys, func(key [2]string) bool { return shares[key] < fairPart })
 	slices.SortStableFunc(keys, func(a, b [2]string) int { return cmp.Compare(shares[b], shares[a]) })
-	for _, key := range keys[:min(len(keys), mostDetails)] {
+	shown := slices.DeleteFunc(slices.Clone(keys), func(key [2]string) bool { return shares[key] < fairPart })
+	shown = shown[:min(len(shown), mostDetails)]
+	// A kernel that gave way to another would read as a gain of all its time.
+	if len(shown) > 0 && shares[keys[len(keys)-1]] < -mostOfAChange {
+		shown = append(shown, keys[len(keys)-1])
+	}
+	for _, key := range shown {
 		d := detail{subject: model.ShortName(key[1]), delta: sumOf(under[key])}
 		if key[0] != diagnosis.Computing {
 			d.subject = diagnosis.Activity(key[0]) + " in " + d.subject
