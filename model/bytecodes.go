@@ -6,7 +6,8 @@ type BytecodeLog struct {
 	File string
 	// Sized is false for logs from before v1.1.0, which state the size of no buffer.
 	Sized bool
-	// SwapsReleaseWords is set for logs of v1.1.0, which prints "Freed" for a buffer that it keeps, and "Persisted" for one that it frees.
+	// SwapsReleaseWords is set for logs of v1.1.0, which prints "Freed" for a buffer that it keeps, and "Persisted"
+	// for one that it frees.
 	SwapsReleaseWords bool
 	// Sections are in the order of the log.
 	Sections []Section

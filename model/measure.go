@@ -51,7 +51,9 @@ func (r *Run) Declare(measure Measure) Metric {
 	if !slices.Contains(r.Measures, measure) {
 		r.Measures = append(r.Measures, measure)
 	}
-	at := slices.IndexFunc(r.Extra, func(info MetricInfo) bool { return info.Name == measure.Name && info.Unit == measure.Unit })
+	at := slices.IndexFunc(r.Extra, func(info MetricInfo) bool {
+		return info.Name == measure.Name && info.Unit == measure.Unit
+	})
 	if at < 0 {
 		at, r.Extra = len(r.Extra), append(r.Extra, measure.Info())
 	}

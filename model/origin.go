@@ -24,7 +24,8 @@ func (r *Run) Origin() Origin {
 	case recording == nil:
 		return Origin{}
 	case recording.CommitDate.IsZero():
-		return Origin{recording.Commit, recording.Modified, recording.Start.UTC().Truncate(time.Second), recording.CommitDepth}
+		return Origin{recording.Commit, recording.Modified, recording.Start.UTC().Truncate(time.Second),
+			recording.CommitDepth}
 	default:
 		return Origin{recording.Commit, recording.Modified, recording.CommitDate.UTC(), recording.CommitDepth}
 	}

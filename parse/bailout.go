@@ -15,7 +15,8 @@ func isBailout(w model.Warning) bool { return w.Kind == model.Bailout }
 // noteBailout looks through what the program of a run directory printed, where alone a bailout shows.
 func noteBailout(run *model.Run, dir string, manifest store.Manifest) {
 	for _, listed := range manifest.Files {
-		if listed.Role != store.RoleOutput || filepath.Ext(listed.Name) != ".log" || slices.ContainsFunc(run.Warnings, isBailout) {
+		if listed.Role != store.RoleOutput || filepath.Ext(listed.Name) != ".log" ||
+			slices.ContainsFunc(run.Warnings, isBailout) {
 			continue
 		}
 		// People delete these files before they share a run, so one that cannot be read is no fault.

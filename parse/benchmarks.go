@@ -40,7 +40,8 @@ func benchmarkResults(source *text.Source, options Options) readFunc {
 	return nil
 }
 
-func plainTable(find func(*text.Source) (sheet.Layout, bool), read func(*text.Source, sheet.Layout) (*model.Run, error)) format {
+func plainTable(find func(*text.Source) (sheet.Layout, bool),
+	read func(*text.Source, sheet.Layout) (*model.Run, error)) format {
 	return laidOut(find, func(source *text.Source, layout sheet.Layout, _ Options) (*model.Run, error) {
 		return read(source, layout)
 	})
@@ -51,15 +52,19 @@ var harnessOutputs = []struct {
 	marks *regexp.Regexp
 	cause string
 }{
-	{regexp.MustCompile(`(?m)^# JMH version|^Benchmark +(?:\(\w+\) +)*Mode +Cnt +Score`), "this is JMH's text for reading; add -rf json"},
+	{regexp.MustCompile(`(?m)^# JMH version|^Benchmark +(?:\(\w+\) +)*Mode +Cnt +Score`),
+		"this is JMH's text for reading; add -rf json"},
 	{
 		regexp.MustCompile(`(?m)^Benchmark +Time +CPU +Iterations|^name\Witerations\Wreal_time`),
 		"of Google Benchmark only the JSON is read; add --benchmark_format=json, or --benchmark_out=FILE",
 	},
-	{regexp.MustCompile(`(?m)^# Benchmark Results$|^Benchmark\WDevice\WDevice Name`), "of nvbench only the JSON is read; add --json FILE"},
+	{regexp.MustCompile(`(?m)^# Benchmark Results$|^Benchmark\WDevice\WDevice Name`),
+		"of nvbench only the JSON is read; add --json FILE"},
 	{regexp.MustCompile(`(?m)^\| model +\|.*\| +t/s \|`), "this is llama-bench's table for reading; add -o json"},
-	{regexp.MustCompile(`(?m)^Name \(time in \w+\) +Min`), "this is pytest-benchmark's table for reading; add --benchmark-json FILE"},
-	{regexp.MustCompile(`(?m)^  Time \(mean ± σ\):|^command\Wmean\Wstddev`), "of hyperfine only the JSON is read; add --export-json FILE"},
+	{regexp.MustCompile(`(?m)^Name \(time in \w+\) +Min`),
+		"this is pytest-benchmark's table for reading; add --benchmark-json FILE"},
+	{regexp.MustCompile(`(?m)^  Time \(mean ± σ\):|^command\Wmean\Wstddev`),
+		"of hyperfine only the JSON is read; add --export-json FILE"},
 }
 
 func otherHarnessOutput(head []byte) string {
@@ -82,7 +87,9 @@ func joinBenchmarks(run, part *model.Run) {
 		known[[2]string{b.Package, b.Name}] = append(known[[2]string{b.Package, b.Name}], b)
 	}
 	for _, b := range part.Benchmarks {
-		if !slices.ContainsFunc(known[[2]string{b.Package, b.Name}], func(other model.Benchmark) bool { return sameResults(b, other) }) {
+		if !slices.ContainsFunc(known[[2]string{b.Package, b.Name}], func(other model.Benchmark) bool {
+			return sameResults(b, other)
+		}) {
 			run.Benchmarks = append(run.Benchmarks, b)
 		}
 	}

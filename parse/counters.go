@@ -15,7 +15,9 @@ func onlyCounts(run *model.Run) bool {
 // and returns the remaining parts. Counters are of the program and not of one start of it, so where no name
 // tells their run, the first takes them.
 func joinCounters(parts, others []*model.Run) []*model.Run {
-	profiles := slices.DeleteFunc(slices.Concat(others, parts), func(run *model.Run) bool { return !run.HasProfile() || onlyCounts(run) })
+	profiles := slices.DeleteFunc(slices.Concat(others, parts), func(run *model.Run) bool {
+		return !run.HasProfile() || onlyCounts(run)
+	})
 	if len(profiles) == 0 {
 		return parts
 	}

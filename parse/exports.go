@@ -48,7 +48,8 @@ func (g *group) passOverUnused() {
 		}
 		var owner *model.Run
 		for _, other := range g.items {
-			if run := other.content.run; run != nil && run.HasProfile() && (owner == nil || exportOf(other.path) == exportOf(it.path)) {
+			if run := other.content.run; run != nil && run.HasProfile() &&
+				(owner == nil || exportOf(other.path) == exportOf(it.path)) {
 				owner = run
 			}
 		}
@@ -64,7 +65,8 @@ func (g *group) passOverUnused() {
 // isUnused goes by what the reader said of a file, or else by its name.
 func isUnused(it *item) bool {
 	name := tableStem(it.path)
-	return errors.As(it.failure, new(assemble.Unused)) || anyTable.MatchString(name) && !timingTable.MatchString(name) && holdsNoTimes(it.failure)
+	return errors.As(it.failure, new(assemble.Unused)) ||
+		anyTable.MatchString(name) && !timingTable.MatchString(name) && holdsNoTimes(it.failure)
 }
 
 // holdsNoTimes tells a table that is empty or of an unknown kind from one that is damaged or cannot be opened.

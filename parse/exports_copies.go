@@ -12,7 +12,8 @@ import (
 // takesCopies reports whether a table is the trace of copies that rocprofv3 writes beside the run's trace of kernels.
 func takesCopies(run, table *model.Run) bool {
 	workAlone := func(t *model.Trace) bool {
-		return t != nil && len(t.Processes) == 1 && !slices.ContainsFunc(t.Events, func(e model.TraceEvent) bool { return !e.Kind.IsWork() })
+		return t != nil && len(t.Processes) == 1 &&
+			!slices.ContainsFunc(t.Events, func(e model.TraceEvent) bool { return !e.Kind.IsWork() })
 	}
 	return table.Source == rocprof.CopiesSource && workAlone(table.Trace) && workAlone(run.Trace) && !run.Trace.Copies
 }

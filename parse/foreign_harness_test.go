@@ -48,7 +48,8 @@ func measurements(run *model.Run) (lines []string) {
 		line := fmt.Sprintf("%s at %.0f:", run.Graphs[record.Graph], record.Start)
 		for _, v := range record.Values {
 			// What is derived from the events, busy time and the zeros of absent copies, has tests of its own.
-			if derived := v.Metric >= model.BusyTime && v.Metric < model.FirstExtraMetric; !derived && (v.Amount != 0 || run.Trace == nil) {
+			if derived := v.Metric >= model.BusyTime && v.Metric < model.FirstExtraMetric; !derived &&
+				(v.Amount != 0 || run.Trace == nil) {
 				line += fmt.Sprintf(" %s=%.0f", nameOf(v.Task, v.Metric), v.Amount)
 			}
 		}

@@ -14,7 +14,8 @@ import (
 
 // holdsData reports whether anything in a run was measured.
 func holdsData(run *model.Run) bool {
-	return len(run.Aggregates)+len(run.Benchmarks)+len(run.Signals)+len(run.HotMethods) > 0 || run.Bytecodes != nil || run.Digest != nil ||
+	return len(run.Aggregates)+len(run.Benchmarks)+len(run.Signals)+len(run.HotMethods) > 0 || run.Bytecodes != nil ||
+		run.Digest != nil ||
 		slices.ContainsFunc(run.Records, func(r model.Record) bool { return len(r.Values) > 0 })
 }
 

@@ -73,7 +73,9 @@ func (p *pending) runs(step string) ([]*model.Run, error) {
 }
 
 func (g *group) revisions() ([]*pending, error) {
-	if g.onlyJobs != nil && slices.ContainsFunc(g.items, func(it *item) bool { return rankOf(it.content.run) == model.None }) {
+	if g.onlyJobs != nil && slices.ContainsFunc(g.items, func(it *item) bool {
+		return rankOf(it.content.run) == model.None
+	}) {
 		return nil, g.onlyJobs
 	}
 	own := &pending{names: namesAfter(g.path)}

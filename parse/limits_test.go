@@ -20,7 +20,8 @@ func wantRefusal(t testing.TB, input io.Reader, cause string) {
 
 func TestRowOfCountlessCellsIsRefused(t *testing.T) {
 	for _, above := range []string{"time_s,n\n1,2\n", kernelTrace, kernelSummary} {
-		wantRefusal(t, io.MultiReader(strings.NewReader(above), repeating(strings.Repeat(",", 4096))), "limit of 1000000 cells")
+		wantRefusal(t, io.MultiReader(strings.NewReader(above), repeating(strings.Repeat(",", 4096))),
+			"limit of 1000000 cells")
 	}
 }
 
@@ -28,7 +29,8 @@ func TestRowOfCountlessCellsIsRefused(t *testing.T) {
 func BenchmarkRefusals(b *testing.B) {
 	b.Run("records", func(b *testing.B) {
 		for b.Loop() {
-			wantRefusal(b, repeating(strings.Repeat(`{"g":{"TOTAL_TASK_GRAPH_TIME":"1000"}}`+"\n", 100)), "limit of 4000000 records")
+			wantRefusal(b, repeating(strings.Repeat(`{"g":{"TOTAL_TASK_GRAPH_TIME":"1000"}}`+"\n", 100)),
+				"limit of 4000000 records")
 		}
 	})
 	b.Run("packed lines", func(b *testing.B) {

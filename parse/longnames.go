@@ -35,7 +35,8 @@ func shortenNames(revisions []*model.Revision) {
 			s.short, s.whole = map[place]string{}, map[string]string{}
 			if s.walk(reflect.ValueOf(run)); len(s.whole) > 0 {
 				run.WholeNames = s.whole
-				run.Warn("long-names", 0, "names of over %d KiB are shortened, and whole only in summary.json", longestName>>10)
+				run.Warn("long-names", 0, "names of over %d KiB are shortened, and whole only in summary.json",
+					longestName>>10)
 			}
 		}
 	}
@@ -47,7 +48,8 @@ func (s *shortener) shorten(name string) string {
 	at := place{unsafe.StringData(name), len(name)}
 	if s.short[at] == "" {
 		digest := sha256.Sum256([]byte(name))
-		s.short[at] = fmt.Sprintf("%s…%s #%x", strings.ToValidUTF8(name[:head], ""), strings.ToValidUTF8(name[len(name)-tail:], ""), digest[:8])
+		s.short[at] = fmt.Sprintf("%s…%s #%x", strings.ToValidUTF8(name[:head], ""),
+			strings.ToValidUTF8(name[len(name)-tail:], ""), digest[:8])
 		s.whole[s.short[at]] = name
 	}
 	return s.short[at]

@@ -152,7 +152,9 @@ func appendRank(into, rank *model.Trace, names *commands.Table[string], shift in
 	process := int32(len(into.Processes))
 	for _, lane := range rank.Lanes {
 		name := fmt.Sprintf("rank %d %s", rank.Processes[0].Rank, lane.Name)
-		into.Lanes = append(into.Lanes, model.Lane{Name: name, Device: moved(lane.Device, len(into.Devices)), Process: process})
+		into.Lanes = append(into.Lanes, model.Lane{
+			Name: name, Device: moved(lane.Device, len(into.Devices)), Process: process,
+		})
 	}
 	for _, device := range rank.Devices {
 		device.Process = process

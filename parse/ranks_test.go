@@ -23,7 +23,9 @@ func TestJobsAreToldApartByDirectory(t *testing.T) {
 		var parts []*model.Run
 		for name := range strings.FieldsSeq(strings.ReplaceAll(want, "|", "")) {
 			process := model.Process{Rank: int(name[len(name)-1] - '0'), WorldSize: 4}
-			parts = append(parts, &model.Run{Name: filepath.FromSlash(name), Trace: &model.Trace{Processes: []model.Process{process}}})
+			parts = append(parts, &model.Run{
+				Name: filepath.FromSlash(name), Trace: &model.Trace{Processes: []model.Process{process}},
+			})
 		}
 		var got []string
 		for _, job := range jobsOf(parts) {

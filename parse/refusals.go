@@ -15,10 +15,13 @@ var nearMisses = []struct {
 	cause string
 }{
 	{regexp.MustCompile(`\APERFILE2`), "this is a recording of `perf record`; counters are read from `perf stat -I 100`"},
-	{regexp.MustCompile(`(?m)^(?:[\d:.,T+-]+: )*\[(?:Full )?GC[ (-].*secs\]`), "this GC log has the format of Java 8 or older; only the unified log of Java 9 and later (-Xlog:gc*) is read"},
+	{regexp.MustCompile(`(?m)^(?:[\d:.,T+-]+: )*\[(?:Full )?GC[ (-].*secs\]`),
+		"this GC log has the format of Java 8 or older; only the unified log of Java 9 and later (-Xlog:gc*) is read"},
 	{regexp.MustCompile(`(?m)\Ajdk\.\w+ \{$`), "this is `jfr print` as text; add --json, or give the recording itself"},
-	{regexp.MustCompile(`(?m)^\| NVIDIA-SMI |^=+NVSMI LOG=+`), "this is nvidia-smi's status display; record with `nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100`, or with dmon"},
-	{regexp.MustCompile(`(?m)^#\s*(?:Date\s+)?(?:Time\s+)?gpu\s+pid\s`), "this is `nvidia-smi pmon`, which lists processes; record with `nvidia-smi dmon -o DT`"},
+	{regexp.MustCompile(`(?m)^\| NVIDIA-SMI |^=+NVSMI LOG=+`),
+		"this is nvidia-smi's status display; record with `nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100`, or with dmon"},
+	{regexp.MustCompile(`(?m)^#\s*(?:Date\s+)?(?:Time\s+)?gpu\s+pid\s`),
+		"this is `nvidia-smi pmon`, which lists processes; record with `nvidia-smi dmon -o DT`"},
 }
 
 // nearMiss judges a long file only by its very start: it may still turn out to be a console capture of TornadoVM.
@@ -65,7 +68,8 @@ const whatIsRead = "pulsereport reads TornadoVM's profiler and bytecode logs; tr
 func unknownFormat(source *text.Source) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(source.Head()), []byte("\n"))
 	advice := whatIsRead
-	if bytes.Contains(source.Head(), []byte("uk.ac.manchester.tornado")) || bytes.Contains(source.Head(), []byte("TornadoVM")) {
+	if bytes.Contains(source.Head(), []byte("uk.ac.manchester.tornado")) ||
+		bytes.Contains(source.Head(), []byte("TornadoVM")) {
 		advice = "This looks like the output of a TornadoVM program without its profiler; record with `tornado --dumpProfiler FILE …`"
 	}
 	return fmt.Errorf("%s: %w: nothing known in %d lines, of which the first is %q. %s",

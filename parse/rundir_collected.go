@@ -12,7 +12,8 @@ import (
 
 // readCollected reads whatever a program wrote for us or printed. It may write anything, so that a file
 // which cannot be read costs a warning, unless nothing else is left of a complete run.
-func (l *loader) readCollected(dir string, manifest store.Manifest) (parts []*model.Run, warnings []model.Warning, err error) {
+func (l *loader) readCollected(dir string, manifest store.Manifest) (parts []*model.Run, warnings []model.Warning,
+	err error) {
 	if manifest.Collect != store.CollectFiles && manifest.Collect != store.CollectNsys {
 		return nil, nil, nil
 	}
@@ -50,7 +51,8 @@ func isTwinOfTrace(path, dir string, manifest store.Manifest) bool {
 	}
 	return (matches("*.xplane.pb", path) || matches("perfetto_trace.json.gz", path)) &&
 		slices.ContainsFunc(manifest.Files, func(other store.RunFile) bool {
-			return matches("*.trace.json.gz", other.Name) && filepath.Dir(filepath.Join(dir, other.Name)) == filepath.Dir(path)
+			return matches("*.trace.json.gz", other.Name) &&
+				filepath.Dir(filepath.Join(dir, other.Name)) == filepath.Dir(path)
 		})
 }
 

@@ -15,7 +15,9 @@ func allowForLauncher(dir string, manifest *store.Manifest) {
 		return
 	}
 	others := store.LauncherLogs(os.DirFS(dir))
-	manifest.Files = slices.DeleteFunc(manifest.Files, func(listed store.RunFile) bool { return slices.Contains(others, listed.Name) })
+	manifest.Files = slices.DeleteFunc(manifest.Files, func(listed store.RunFile) bool {
+		return slices.Contains(others, listed.Name)
+	})
 	if !manifest.Incomplete {
 		manifest.Reason = store.JVMFailure(os.DirFS(dir))
 		manifest.Incomplete = manifest.Reason != ""
@@ -25,7 +27,9 @@ func allowForLauncher(dir string, manifest *store.Manifest) {
 // slowedByBytecodes names the directory above the run, so that a revision's runs share one warning.
 // A built-in workload writes its log off the clock.
 func slowedByBytecodes(dir string, manifest store.Manifest) []model.Warning {
-	logged := slices.ContainsFunc(manifest.Files, func(listed store.RunFile) bool { return listed.Role == store.RoleBytecodes })
+	logged := slices.ContainsFunc(manifest.Files, func(listed store.RunFile) bool {
+		return listed.Role == store.RoleBytecodes
+	})
 	if !logged || manifest.IsWorkload() {
 		return nil
 	}

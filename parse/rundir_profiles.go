@@ -32,7 +32,8 @@ func oneProfile(parts []*model.Run, step string) (kept []*model.Run, warnings []
 		case other == run:
 		case twin >= 0:
 			warnings = append(warnings, leftOut(other.Name, fmt.Errorf("it repeats %s", fellows[twin].Name)))
-		case other.Source != run.Source || (other.Trace == nil) != (run.Trace == nil) || len(other.Aggregates)+len(run.Aggregates) > 0:
+		case other.Source != run.Source || (other.Trace == nil) != (run.Trace == nil) ||
+			len(other.Aggregates)+len(run.Aggregates) > 0:
 			cause := fmt.Errorf("the run's profile is %s, and this one may hold the same work again", run.Name)
 			warnings = append(warnings, leftOut(other.Name, cause))
 		default:
@@ -56,7 +57,9 @@ func oneProfile(parts []*model.Run, step string) (kept []*model.Run, warnings []
 // sameProfile tells a copy, such as a packed one, by its timings: no two recordings share those.
 func sameProfile(a, b *model.Run) bool {
 	return len(a.Records) > 0 && slices.EqualFunc(a.Records, b.Records, func(x, y model.Record) bool {
-		return slices.EqualFunc(x.Values, y.Values, func(v, w model.Value) bool { return cmp.Compare(v.Amount, w.Amount) == 0 })
+		return slices.EqualFunc(x.Values, y.Values, func(v, w model.Value) bool {
+			return cmp.Compare(v.Amount, w.Amount) == 0
+		})
 	})
 }
 
@@ -92,7 +95,8 @@ func appendRecords(run, more *model.Run) {
 				continue
 			}
 			info := more.Metric(v.Metric)
-			if v.Metric = model.FirstExtraMetric + model.Metric(indexIn(&run.Extra, info)); info.Unit == model.Text && model.Measured(v.Amount) {
+			if v.Metric = model.FirstExtraMetric + model.Metric(indexIn(&run.Extra, info)); info.Unit == model.Text &&
+				model.Measured(v.Amount) {
 				v.Amount = float64(indexIn(&run.Texts, more.Texts[int(v.Amount)]))
 			}
 		}
@@ -128,7 +132,9 @@ type stretch struct {
 
 func mergeTraces(runs []*model.Run) *model.Trace {
 	m := &traceMerger{Trace: model.Trace{Copies: true}}
-	byTime := slices.SortedStableFunc(slices.Values(runs), func(a, b *model.Run) int { return cmp.Compare(a.Clock.Origin, b.Clock.Origin) })
+	byTime := slices.SortedStableFunc(slices.Values(runs), func(a, b *model.Run) int {
+		return cmp.Compare(a.Clock.Origin, b.Clock.Origin)
+	})
 	for _, run := range byTime {
 		m.Copies = m.Copies && run.Trace.Copies
 		for process := range run.Trace.Processes {

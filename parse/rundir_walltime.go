@@ -20,7 +20,9 @@ func wallTimeOf(dir string, manifest store.Manifest) []*model.Run {
 	record := model.Record{Graph: builder.Graph(commandGraph), Line: 1}
 	add := func(metric model.Metric, amount *int64) {
 		if amount != nil {
-			record.Values = append(record.Values, model.Value{Amount: float64(*amount), Task: model.WholeGraph, Metric: metric})
+			record.Values = append(record.Values, model.Value{
+				Amount: float64(*amount), Task: model.WholeGraph, Metric: metric,
+			})
 		}
 	}
 	run := builder.Run

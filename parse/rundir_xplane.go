@@ -41,7 +41,8 @@ func profileStart(space []byte) int64 {
 			}
 			for stat := range protoFields(plane.content, statOfPlane) {
 				start := protoField(stat.content, unsignedValueOfStat).number
-				if protoField(stat.content, idOfStat).number == protoField(name, idOfName).number && start > earliest && start < latest {
+				if protoField(stat.content, idOfStat).number == protoField(name, idOfName).number && start > earliest &&
+					start < latest {
 					return int64(start)
 				}
 			}

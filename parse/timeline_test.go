@@ -18,7 +18,8 @@ type madeTrace struct {
 }
 
 func (m *madeTrace) host(category, name string, thread, start, length int) {
-	m.events = append(m.events, fmt.Sprintf(`{"ph":"X","cat":%q,"name":%q,"pid":9,"tid":%d,"ts":%d,"dur":%d}`, category, name, thread, start, length))
+	m.events = append(m.events, fmt.Sprintf(`{"ph":"X","cat":%q,"name":%q,"pid":9,"tid":%d,"ts":%d,"dur":%d}`, category,
+		name, thread, start, length))
 }
 
 // launch adds a call on thread 1, and its kernel.
@@ -158,7 +159,8 @@ func TestStepsAreFoundWithoutAFlag(t *testing.T) {
 		{passes(4, func(*madeTrace, int, int) {}), "from one kernel “embed” to the next", 4},
 		{passes(2, func(*madeTrace, int, int) {}), "the whole trace", 1},
 		{passes(4, named("layer_N", 90)), "the whole trace", 1},
-		{passes(4, func(m *madeTrace, _, _ int) { m.host("python_function", "nn.Module: Net_0", 1, 0, 400) }), "the whole trace", 1},
+		{passes(4, func(m *madeTrace, _, _ int) { m.host("python_function", "nn.Module: Net_0", 1, 0, 400) }),
+			"the whole trace", 1},
 		{passes(4, named("step", 90)), "each range “step”", 4},
 		{passes(4, named("step_00N", 90)), "each range “step_N”", 4},
 		{passes(4, optimiser), "from one range “step” to the next", 3},
@@ -197,7 +199,8 @@ func TestLaunchesTakeTheScopesOfTheirCalls(t *testing.T) {
 	m.host("cpu_op", "LinearBackward0", 1, 32, 8)
 	m.host("cpu_op", "aten::mm", 1, 33, 4)
 	m.host("user_annotation", "reduce", 1, 60, 5)
-	m.events = append(m.events, `{"ph":"s","cat":"fwdbwd","id":4,"pid":9,"tid":2,"ts":3}`, `{"ph":"f","cat":"fwdbwd","id":4,"pid":9,"tid":1,"ts":32}`)
+	m.events = append(m.events, `{"ph":"s","cat":"fwdbwd","id":4,"pid":9,"tid":2,"ts":3}`,
+		`{"ph":"f","cat":"fwdbwd","id":4,"pid":9,"tid":1,"ts":32}`)
 	m.launch("gemm", 34, 0, 7, 200, 5)
 	m.launch("sum", 61, 0, 7, 210, 5)
 	want := []string{"gemm in step 0: aten::mm Mlp_1 backward", "sum in step 0: reduce"}

@@ -51,7 +51,10 @@ var bytecodeLine = regexp.MustCompile(`\b(?:bc|vm): +[A-Z]{3}`)
 
 // isTornadoOutput looks for what only TornadoVM prints. Its console captures can hold any other format too.
 func isTornadoOutput(head []byte) bool {
-	for _, mark := range [...]string{`"TOTAL_TASK_`, `"TOTAL_KERNEL_TIME"`, `_COMPILE_TIME"`, `"TASK_KERNEL_TIME"`, `"COPY_IN_TIME`, `"COPY_OUT_TIME`, "Interpreter instance running"} {
+	for _, mark := range [...]string{
+		`"TOTAL_TASK_`, `"TOTAL_KERNEL_TIME"`, `_COMPILE_TIME"`, `"TASK_KERNEL_TIME"`, `"COPY_IN_TIME`,
+		`"COPY_OUT_TIME`, "Interpreter instance running",
+	} {
 		if bytes.Contains(head, []byte(mark)) {
 			return true
 		}
@@ -65,7 +68,8 @@ func mayHideRecords(found content, err error) bool {
 		return true
 	}
 	run := found.run
-	return run != nil && !run.HasProfile() && run.Bytecodes == nil && slices.ContainsFunc(run.Inputs, func(in model.Input) bool { return len(in.Skipped) > 0 })
+	return run != nil && !run.HasProfile() && run.Bytecodes == nil &&
+		slices.ContainsFunc(run.Inputs, func(in model.Input) bool { return len(in.Skipped) > 0 })
 }
 
 // rereadAsTornadoLog gives the records or bytecodes of a file, or nil if it has none or cannot be read twice.

@@ -95,7 +95,9 @@ func (r *run) offerDirectory(command *exec.Cmd, dir string) error {
 }
 
 func (r *run) lackOfFiles() string {
-	wrote := slices.ContainsFunc(r.dir.Manifest.Files, func(file store.RunFile) bool { return file.Role == store.RoleCollected })
+	wrote := slices.ContainsFunc(r.dir.Manifest.Files, func(file store.RunFile) bool {
+		return file.Role == store.RoleCollected
+	})
 	// Reading a large trace takes long, and a program that left a good one will do so again.
 	if wrote && r.verified[r.job.Dir] {
 		return ""

@@ -120,7 +120,8 @@ func findWorkload(name string) (workload.Workload, error) {
 		}
 		names = append(names, w.Name)
 	}
-	return workload.Workload{}, fmt.Errorf("unknown workload %q; the workloads are %s, or a kernel file NAME.toml", name, strings.Join(names, ", "))
+	return workload.Workload{}, fmt.Errorf("unknown workload %q; the workloads are %s, or a kernel file NAME.toml",
+		name, strings.Join(names, ", "))
 }
 
 type numberSetting struct {

@@ -20,7 +20,8 @@ func TestTheCulpritAgreesWithItsScopeAndTheStep(t *testing.T) {
 	c := summary.Comparisons[0]
 	wantNear(t, "the culprit's change", c.Culprit.DeltaNS, float64(scopeNamed(c, "Feed_1").DeltaNS), 1e-9)
 	rest := summary.Revisions[1].PerStep["total_ns"] - summary.Revisions[0].PerStep["total_ns"] - c.Culprit.DeltaNS
-	wantText(t, c.Culprit.Text, "+1.35 ms in Block_1 › Feed_1", "The rest of the step changed by "+model.Nanoseconds.Signed(float64(rest)))
+	wantText(t, c.Culprit.Text, "+1.35 ms in Block_1 › Feed_1",
+		"The rest of the step changed by "+model.Nanoseconds.Signed(float64(rest)))
 }
 
 func TestAnOperatorAsCulpritHasTheLaunchesOfItsRow(t *testing.T) {

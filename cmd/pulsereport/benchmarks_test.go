@@ -40,7 +40,8 @@ func jmhFile(t testing.TB, seed uint64, forks int, benchmarks ...scored) string 
 			params["size"] = size
 		}
 		records = append(records, asJSON(t, map[string]any{
-			"benchmark": method, "mode": mode, "threads": 1, "params": params, "primaryMetric": map[string]any{"scoreUnit": b.unit, "rawData": raw},
+			"benchmark": method, "mode": mode, "threads": 1, "params": params,
+			"primaryMetric": map[string]any{"scoreUnit": b.unit, "rawData": raw},
 		}))
 	}
 	return writeText(t, "", "jmh.json", "["+strings.Join(records, ",")+"]")
@@ -48,8 +49,10 @@ func jmhFile(t testing.TB, seed uint64, forks int, benchmarks ...scored) string 
 
 // suite has a rate and a time, each as a factor of its usual score, and three benchmarks that never change.
 func suite(t testing.TB, seed uint64, forks int, sort, hash float64) string {
-	return jmhFile(t, seed, forks, scored{"org.a.Sort.quick 1000", "ops/s", 5000 * sort}, scored{"org.a.Hash.get", "us/op", 2 * hash},
-		scored{"org.a.Copy.all 10", "ns/op", 30}, scored{"org.a.Copy.all 100", "ns/op", 70}, scored{"org.a.Copy.all 1000", "ns/op", 500})
+	return jmhFile(t, seed, forks, scored{"org.a.Sort.quick 1000", "ops/s", 5000 * sort},
+		scored{"org.a.Hash.get", "us/op", 2 * hash},
+		scored{"org.a.Copy.all 10", "ns/op", 30}, scored{"org.a.Copy.all 100", "ns/op", 70},
+		scored{"org.a.Copy.all 1000", "ns/op", 500})
 }
 
 func verdictsOf(c store.Comparison) map[string]string {
@@ -83,14 +86,18 @@ func TestBenchmarksAreJudgedInTheirOwnDirections(t *testing.T) {
 		{"a rate rises and a time falls", 1.2, 0.8, nil, 0, "improvement", "2 improved"},
 		{"a large gain hides no loss", 10, 1.1, nil, 1, "regression", "faster in the geometric mean"},
 		{"a pattern allows more", 0.92, 1, []string{"-threshold", "Sort*=10%"}, 0, "unchanged", ""},
-		{"but only where it matches", 0.92, 1.08, []string{"-threshold", "Sort*=10%"}, 1, "regression", "1 of 5 benchmarks: Hash.get"},
-		{"a pattern allows less", 0.97, 1.08, []string{"-threshold", "*size=1000=2%", "-threshold", "20%"}, 1, "regression", "1 of 5 benchmarks: Sort"},
+		{"but only where it matches", 0.92, 1.08, []string{"-threshold", "Sort*=10%"}, 1, "regression",
+			"1 of 5 benchmarks: Hash.get"},
+		{"a pattern allows less", 0.97, 1.08, []string{"-threshold", "*size=1000=2%", "-threshold", "20%"}, 1,
+			"regression", "1 of 5 benchmarks: Sort"},
 		{"a pattern with the package", 0.92, 1, []string{"-threshold", "org.a.Sort.*=10%"}, 0, "unchanged", ""},
 		{"hiding is no excuse", 0.8, 1, []string{"-exclude", "Sort*"}, 1, "regression", "Sort.quick"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o := tryBuild(t, append(c.flags, "-format", "json", "-fail-on-regression", "-in", base, "-in", "new="+suite(t, 2, 5, c.sort, c.hash))...)
-			if got := o.wantStatus(c.status).summary().Comparisons[0]; got.Verdict != c.verdict || got.DecidedBy != "benchmarks" {
+			o := tryBuild(t, append(c.flags, "-format", "json", "-fail-on-regression", "-in", base, "-in",
+				"new="+suite(t, 2, 5, c.sort, c.hash))...)
+			if got := o.wantStatus(c.status).summary().Comparisons[0]; got.Verdict != c.verdict ||
+				got.DecidedBy != "benchmarks" {
 				t.Errorf("the verdict is %s, by %s", got.Verdict, got.DecidedBy)
 			}
 			wantText(t, o.stdout, c.says)
@@ -124,9 +131,12 @@ func TestBudgetsHoldForEachBenchmarkThatMatches(t *testing.T) {
 		})
 	}
 	lines := func(bytes, allocs int) string {
-		return writeText(t, "", "go.txt", fmt.Sprintf("BenchmarkRead-8 10 5 ns/op %d MB/s %d allocs/op 3 drift\n", bytes, allocs))
+		return writeText(t, "", "go.txt",
+			fmt.Sprintf("BenchmarkRead-8 10 5 ns/op %d MB/s %d allocs/op 3 drift\n", bytes, allocs))
 	}
-	for budget, status := range map[string]int{"Read:allocs/op=+0%": 1, "Read:MB/s=2GB/s": 0, "Read:MB/s=4GB/s": 1, "drift=5": 2, "drift=-5%": 0} {
+	for budget, status := range map[string]int{
+		"Read:allocs/op=+0%": 1, "Read:MB/s=2GB/s": 0, "Read:MB/s=4GB/s": 1, "drift=5": 2, "drift=-5%": 0,
+	} {
 		tryBuild(t, "-format", "json", "-in", lines(3000, 0), "-in", lines(3000, 1), "-budget", budget).wantStatus(status)
 	}
 }
@@ -134,11 +144,13 @@ func TestBudgetsHoldForEachBenchmarkThatMatches(t *testing.T) {
 func TestRepeatsAreTestedOnlyOnTrust(t *testing.T) {
 	inputs := []string{"-fail-on-regression", "-in", "base=" + suite(t, 1, 1, 1, 1), "-in", "new=" + suite(t, 2, 1, 1, 1.2)}
 	c := tryBuild(t, append(inputs, "-format", "json")...).wantStatus(2, "pass -trust-repeats").summary().Comparisons[0]
-	if first := c.Benchmarks[0]; c.Verdict != "not_tested" || first.Name != "Hash.get" || !(first.Spreads > 100) || c.TrustedRepeats {
+	if first := c.Benchmarks[0]; c.Verdict != "not_tested" || first.Name != "Hash.get" || !(first.Spreads > 100) ||
+		c.TrustedRepeats {
 		t.Errorf("the verdict is %s, and first comes %+v", c.Verdict, first)
 	}
 	trusted := tryBuild(t, append(inputs, "-trust-repeats")...).wantStatus(1)
-	for _, text := range []string{trusted.stdout, trusted.file("summary.md"), trusted.file("report.html"), trusted.file("summary.json"),
+	for _, text := range []string{trusted.stdout, trusted.file("summary.md"), trusted.file("report.html"),
+		trusted.file("summary.json"),
 		sheetText(t, openWorkbook(t, trusted), "Overview")} {
 		wantText(t, text, "Repeats inside a process count as runs")
 	}
@@ -164,16 +176,19 @@ func TestBenchmarksWithoutAPartnerStandApart(t *testing.T) {
 	o := build(renamed).wantStatus(0)
 	c := o.summary().Comparisons[0]
 	wantNear(t, "the slowdown", *c.BenchmarkSlowdown, 0.5, 1e-9)
-	if got := fmt.Sprint(len(c.Benchmarks), c.UncomparedBenchmarks); got != "1 [{BenchmarkOld removed <nil> <nil>} {BenchmarkNew added <nil> <nil>}]" {
+	if got := fmt.Sprint(len(c.Benchmarks),
+		c.UncomparedBenchmarks); got != "1 [{BenchmarkOld removed <nil> <nil>} {BenchmarkNew added <nil> <nil>}]" {
 		t.Errorf("compared and apart are %s", got)
 	}
 	wantText(t, o.file("summary.md"), "| BenchmarkOld | removed |", "| BenchmarkNew | added |")
 	build(renamed, "-match", "BenchmarkOld=BenchmarkNew").wantStatus(1, "BenchmarkNew")
 
 	kept := map[string]int{"a.Kept": 998}
-	build(results(kept, "pkg: b\n--- FAIL: BenchmarkOld\n")).wantStatus(2, "cannot be evaluated", "BenchmarkOld cannot be compared")
+	build(results(kept, "pkg: b\n--- FAIL: BenchmarkOld\n")).wantStatus(2, "cannot be evaluated",
+		"BenchmarkOld cannot be compared")
 	build(results(kept, "FAIL\tb [build failed]\n")).wantStatus(2, "BenchmarkOld cannot be compared", "build failed")
-	build(results(kept, "pkg: b\nBenchmarkOld-8 10 9?00 ns/op\n")).wantStatus(2, "BenchmarkOld cannot be compared", "is damaged")
+	build(results(kept, "pkg: b\nBenchmarkOld-8 10 9?00 ns/op\n")).wantStatus(2, "BenchmarkOld cannot be compared",
+		"is damaged")
 	build(results(kept, "pkg: b\n--- SKIP: BenchmarkOld\n")).wantStatus(0)
 }
 
@@ -186,10 +201,12 @@ func TestNamesHoldWhatTellsBenchmarksApart(t *testing.T) {
 		return writeText(t, "", "llama.jsonl", text)
 	}
 	for want, file := range map[string]string{
-		"org.a.S.run|org.b.S.run|T.run":       jmhFile(t, 1, 1, scored{"org.a.S.run", "ns/op", 1}, scored{"org.b.S.run", "ns/op", 1}, scored{"org.a.T.run", "ns/op", 1}),
-		"S.run mode=avgt|S.run mode=thrpt":    jmhFile(t, 1, 1, scored{"S.run", "ns/op", 1}, scored{"S.run", "ops/s", 1}),
-		"BenchmarkA|BenchmarkA-4":             writeText(t, "", "go.txt", "BenchmarkA 1 5 ns/op\nBenchmarkA-4 1 2 ns/op\n"),
-		"pp64 model=a.gguf|pp64 model=b.gguf": llama(`"model_filename": "m/a.gguf", "model_type": "A"`, `"model_filename": "m/b.gguf", "model_type": "B"`),
+		"org.a.S.run|org.b.S.run|T.run": jmhFile(t, 1, 1, scored{"org.a.S.run", "ns/op", 1},
+			scored{"org.b.S.run", "ns/op", 1}, scored{"org.a.T.run", "ns/op", 1}),
+		"S.run mode=avgt|S.run mode=thrpt": jmhFile(t, 1, 1, scored{"S.run", "ns/op", 1}, scored{"S.run", "ops/s", 1}),
+		"BenchmarkA|BenchmarkA-4":          writeText(t, "", "go.txt", "BenchmarkA 1 5 ns/op\nBenchmarkA-4 1 2 ns/op\n"),
+		"pp64 model=a.gguf|pp64 model=b.gguf": llama(`"model_filename": "m/a.gguf", "model_type": "A"`,
+			`"model_filename": "m/b.gguf", "model_type": "B"`),
 	} {
 		if got := strings.Join(benchmarkNames(summarise(t, "-in", file).Revisions[0]), "|"); got != want {
 			t.Errorf("the names are %s, want %s", got, want)
@@ -197,12 +214,14 @@ func TestNamesHoldWhatTellsBenchmarksApart(t *testing.T) {
 	}
 	// A setting that differs only between revisions is what they compare, and a later build may write more of them.
 	s := summarise(t, "-in", llama(`"flash_attn": false`), "-in", llama(`"flash_attn": true, "n_cpu_moe": 0`))
-	if verdictsOf(s.Comparisons[0])["pp64"] == "" || len(s.Warnings) != 1 || !strings.HasSuffix(s.Warnings[0].Text, "flash_attn (0 → 1)") {
+	if verdictsOf(s.Comparisons[0])["pp64"] == "" || len(s.Warnings) != 1 ||
+		!strings.HasSuffix(s.Warnings[0].Text, "flash_attn (0 → 1)") {
 		t.Errorf("the benchmarks are %v, and the warnings %v", s.Comparisons[0].Benchmarks, s.Warnings)
 	}
 	// A namesake that comes later leaves the stored one paired.
 	stored := mustBuild(t, "-format", "json", "-in", jmhFile(t, 1, 1, scored{"org.a.S.run", "ns/op", 1})).path("summary.json")
-	c := summarise(t, "-in", stored, "-in", "new="+jmhFile(t, 1, 1, scored{"org.b.S.run", "ns/op", 9}, scored{"org.a.S.run", "ns/op", 2})).Comparisons[0]
+	c := summarise(t, "-in", stored, "-in",
+		"new="+jmhFile(t, 1, 1, scored{"org.b.S.run", "ns/op", 9}, scored{"org.a.S.run", "ns/op", 2})).Comparisons[0]
 	wantNear(t, c.Benchmarks[0].Name, c.Benchmarks[0].Ratio, 2, 0.02)
 }
 
@@ -218,7 +237,8 @@ func TestBenchmarksComeBackFromSummaryAndMetrics(t *testing.T) {
 		t.Fatalf("there are %d rows, and %d benchmarks without figures", len(want.Benchmarks), len(want.UnmeasuredBenchmarks))
 	}
 	for _, name := range []string{"summary.json", "metrics.csv"} {
-		if got := summarise(t, "-strict", "-in", first.path(name)).Revisions[0].RevisionBenchmarks; asJSON(t, got) != asJSON(t, want) {
+		if got := summarise(t, "-strict", "-in", first.path(name)).Revisions[0].RevisionBenchmarks; asJSON(t,
+			got) != asJSON(t, want) {
 			t.Errorf("%s gives\n%s\nwant\n%s", name, asJSON(t, got), asJSON(t, want))
 		}
 	}
@@ -228,11 +248,13 @@ func TestHistoryNamesWhereABenchmarkChanged(t *testing.T) {
 	var inputs []string
 	for i := range 12 {
 		// A rate far below 1 is followed as well as any.
-		file := jmhFile(t, uint64(i), 3, scored{"Train.epoch", "ops/s", []float64{0.02, 0.015}[i/7]}, scored{"Hash.get", "ns/op", 0.4})
+		file := jmhFile(t, uint64(i), 3, scored{"Train.epoch", "ops/s", []float64{0.02, 0.015}[i/7]},
+			scored{"Hash.get", "ns/op", 0.4})
 		inputs = append(inputs, "-in", fmt.Sprintf("r%d=%s", i, file))
 	}
 	o := mustBuild(t, inputs...)
-	if points := o.summary().ChangePoints; len(points) != 1 || points[0].Revision != "r7" || points[0].Benchmark != "Train.epoch" {
+	if points := o.summary().ChangePoints; len(points) != 1 || points[0].Revision != "r7" ||
+		points[0].Benchmark != "Train.epoch" {
 		t.Errorf("the change points are %+v", points)
 	}
 	wantText(t, sheetText(t, openWorkbook(t, o), "Benchmark history"), "Train.epoch", "r11")
@@ -243,14 +265,16 @@ func TestHistoryNamesWhereABenchmarkChanged(t *testing.T) {
 func TestReportOfBenchmarksHasSweepsAndNoGPUSections(t *testing.T) {
 	o := mustBuild(t, "-in", "base="+suite(t, 1, 5, 1, 1), "-in", "new="+suite(t, 2, 5, 0.8, 1))
 	book := openWorkbook(t, o)
-	if got := strings.Join(book.GetSheetList(), "|"); got != "Overview|Benchmark changes|Benchmarks|Largest changes|Inputs|Warnings" {
+	if got := strings.Join(book.GetSheetList(),
+		"|"); got != "Overview|Benchmark changes|Benchmarks|Largest changes|Inputs|Warnings" {
 		t.Errorf("the sheets are %s", got)
 	}
 	page := openReport(t, o)
 	wantText(t, page.text("sweeps"), "Copy.all by size", "base", "new", "1000")
 	wantText(t, page.text("benchmark-changes"), "Sort.quick size=1000", "−20%", "regression")
 	page.wantAllDrawn()
-	for _, text := range []string{o.stdout, o.file("summary.md"), sheetText(t, book, "Overview"), page.eval(`document.querySelector("main").textContent`)} {
+	for _, text := range []string{o.stdout, o.file("summary.md"), sheetText(t, book, "Overview"),
+		page.eval(`document.querySelector("main").textContent`)} {
 		if lower := strings.ToLower(text); strings.Contains(lower, "kernel") || strings.Contains(lower, "step") {
 			t.Errorf("kernels or steps are mentioned in:\n%s", text)
 		}
@@ -261,7 +285,8 @@ func TestRunCollectsTheBenchmarksThatAProgramPrints(t *testing.T) {
 	prints := func(sort float64) []string {
 		return asProgram(t, "print=starting", "print-file="+suite(t, 1, 1, sort, 1), "print=done")
 	}
-	o := recordInto(t, "", []string{"-collect", "files", "-repeat", "5", "-report"}, prints(1), prints(0.8)).wantStatus(statusOK)
+	o := recordInto(t, "", []string{"-collect", "files", "-repeat", "5", "-report"}, prints(1),
+		prints(0.8)).wantStatus(statusOK)
 	o.dir = filepath.Join(o.dir, "report")
 	if s := o.summary(); s.Comparisons[0].Verdict != "regression" || len(s.Revisions[1].Benchmarks[0].RunValues) != 5 {
 		t.Errorf("the verdict is %s, from %v", s.Comparisons[0].Verdict, s.Revisions[1].Benchmarks[0])
@@ -280,7 +305,8 @@ func TestFormsOfHarnessesThatAreNotReadNameTheirOption(t *testing.T) {
 
 // TestGoResultsAgreeWithBenchstat has figures from `benchstat -ignore note -format csv`.
 func TestGoResultsAgreeWithBenchstat(t *testing.T) {
-	c := summarise(t, "-trust-repeats", "-in", shared(t, "public/benchmarks/go-crc-old.txt"), "-in", shared(t, "public/benchmarks/go-crc-new.txt")).Comparisons[0]
+	c := summarise(t, "-trust-repeats", "-in", shared(t, "public/benchmarks/go-crc-old.txt"), "-in",
+		shared(t, "public/benchmarks/go-crc-new.txt")).Comparisons[0]
 	var base, changed []float64
 	for _, b := range c.Benchmarks {
 		if b.Measure == "ns/op" {
@@ -292,7 +318,8 @@ func TestGoResultsAgreeWithBenchstat(t *testing.T) {
 	wantNear(t, "the new mean", store.Number(stat.GeometricMean(changed, nil)), 237.51400609367955, 1e-12)
 	wantNear(t, "the slowdown", *c.BenchmarkSlowdown, 1-0.3105, 1e-4)
 	verdicts := verdictsOf(c)
-	if verdicts["BenchmarkCRC32/poly=IEEE/size=512/align=0"] != "improvement" || verdicts["BenchmarkCRC32/poly=Koopman/size=1kB/align=1"] != "regression" {
+	if verdicts["BenchmarkCRC32/poly=IEEE/size=512/align=0"] != "improvement" ||
+		verdicts["BenchmarkCRC32/poly=Koopman/size=1kB/align=1"] != "regression" {
 		t.Errorf("the verdicts are %v", verdicts)
 	}
 }

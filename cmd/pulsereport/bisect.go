@@ -31,7 +31,8 @@ regression against the good end or, with -budget, past that. The same command go
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "good", Usage: "a `COMMIT` from before the change"},
 			&cli.StringFlag{Name: "bad", Value: "HEAD", Usage: "a `COMMIT` that has it"},
-			&cli.StringFlag{Name: "build", Usage: "run the shell `SCRIPT` once in each work tree; a commit at which it fails is skipped"},
+			&cli.StringFlag{Name: "build",
+				Usage: "run the shell `SCRIPT` once in each work tree; a commit at which it fails is skipped"},
 			&cli.StringFlag{Name: "out", Value: "bisect", Usage: "keep the runs, bisect.json and the report in `DIR`"},
 			&cli.IntFlag{Name: "repeat", Value: 5, Usage: "start each comparison with `N` runs a side"},
 			&cli.IntFlag{Name: "max-repeat", Value: 40, Usage: "go on to at most `N` while the answer is unclear"},
@@ -63,7 +64,8 @@ func readHunt(c *cli.Context) (hunt bisect.Hunt, command []string, s *settings, 
 		return hunt, nil, nil, err
 	}
 	if len(commands) > 1 {
-		return hunt, nil, nil, fmt.Errorf("bisect takes one command, which it runs at every commit, so %s has no place", commandSeparator)
+		return hunt, nil, nil, fmt.Errorf("bisect takes one command, which it runs at every commit, so %s has no place",
+			commandSeparator)
 	}
 	if s, err = readOptions(c); err == nil {
 		hunt.Options = s.analysing

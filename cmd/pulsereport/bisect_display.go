@@ -27,7 +27,8 @@ func newHuntDisplay(c *cli.Context, history *bisect.History) *huntDisplay {
 	for _, commit := range history.Commits {
 		d.subjects[commit.Hash] = commit.Subject
 	}
-	d.say("Searching %s after %s, up to %s", commitsLeft(len(history.Commits)), bisect.Short(history.Good), bisect.Short(history.Bad()))
+	d.say("Searching %s after %s, up to %s", commitsLeft(len(history.Commits)), bisect.Short(history.Good),
+		bisect.Short(history.Bad()))
 	return d
 }
 

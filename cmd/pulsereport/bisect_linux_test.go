@@ -44,7 +44,8 @@ func newProject(t *testing.T) *project {
 
 func (p *project) git(args ...string) string {
 	p.Helper()
-	args = append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...)
+	args = append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"},
+		args...)
 	output, err := exec.CommandContext(p.Context(), "git", args...).CombinedOutput()
 	if err != nil {
 		p.Fatalf("git %v: %v\n%s", args, err, output)
@@ -78,7 +79,8 @@ func (p *project) state() (files []string) {
 }
 
 func (p *project) args(flags ...string) []string {
-	return slices.Concat([]string{"bisect", "-good", "v1", "-collect", "files", "-sample", "0", "-format", "json,md", "-out", p.out},
+	return slices.Concat([]string{"bisect", "-good", "v1", "-collect", "files", "-sample", "0", "-format", "json,md",
+		"-out", p.out},
 		flags, []string{"--", "./bench.sh"})
 }
 
@@ -95,7 +97,8 @@ func (p *project) hunt(flags ...string) (*outcome, bisect.Journal) {
 func (p *project) wantUntouched(before []string) {
 	p.Helper()
 	if after := p.state(); !slices.Equal(before, after) {
-		p.Errorf("the repository has changed: %v", slices.DeleteFunc(after, func(file string) bool { return slices.Contains(before, file) }))
+		p.Errorf("the repository has changed: %v",
+			slices.DeleteFunc(after, func(file string) bool { return slices.Contains(before, file) }))
 	}
 	if left := matching(p.tmp, "*"); len(left) > 0 {
 		p.Errorf("work trees are left: %v", left)
@@ -144,11 +147,13 @@ func TestBisectFindsACommitOnAMergedBranch(t *testing.T) {
 
 func TestBisectSkipsWhatDoesNotBuildOrRun(t *testing.T) {
 	p := newProject(t)
-	candidates := []string{p.commit("Break it", "broken="), p.commit("Crash", "broken", "crashes="), p.commit("Mend it", "crashes", "cost=130")}
+	candidates := []string{p.commit("Break it", "broken="), p.commit("Crash", "broken", "crashes="),
+		p.commit("Mend it", "crashes", "cost=130")}
 	o, journal := p.hunt("-build", projectBuild)
 	o.wantStatus(statusFailed, "does not build", "does not run", "one of 3")
 	slices.Sort(journal.Skipped)
-	if journal.FirstBad != nil || !slices.Equal(journal.Candidates, candidates) || !slices.Equal(journal.Skipped, slices.Sorted(slices.Values(candidates[:2]))) {
+	if journal.FirstBad != nil || !slices.Equal(journal.Candidates, candidates) ||
+		!slices.Equal(journal.Skipped, slices.Sorted(slices.Values(candidates[:2]))) {
 		t.Errorf("the journal is %s", asJSON(t, journal))
 	}
 	// Other gates judge the same runs, without a build.
@@ -181,14 +186,16 @@ func TestBisectGoesOnAfterAnInterruption(t *testing.T) {
 	_ = command.Process.Signal(syscall.SIGTERM)
 	_ = command.Wait() // the journal says how it ended
 	p.wantUntouched(before)
-	if journal := p.journal(); journal.Finished || len(journal.Candidates) != 2 || len(journal.Skipped)+len(journal.Unusable) > 0 {
+	if journal := p.journal(); journal.Finished || len(journal.Candidates) != 2 ||
+		len(journal.Skipped)+len(journal.Unusable) > 0 {
 		t.Errorf("the journal is %s", asJSON(t, journal))
 	}
 	ends := matching(p.out, "trials", "ends-*", "*", "run-*", "run.json")
 	first := readText(t, ends[0])
 	o, journal := p.hunt("-build", build)
 	o.wantStatus(statusOK, "Going on")
-	if wantFirstBad(t, journal, culprit); readText(t, ends[0]) != first || len(matching(p.out, "trials", "ends-*", "*", "run-*")) != len(ends) {
+	if wantFirstBad(t, journal, culprit); readText(t, ends[0]) != first ||
+		len(matching(p.out, "trials", "ends-*", "*", "run-*")) != len(ends) {
 		t.Error("the ends were measured again")
 	}
 }

@@ -30,8 +30,10 @@ func buildCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringSliceFlag{Name: "in", KeepSpace: true, Usage: "`[LABEL=]PATH` of a file, a directory, a glob, or - for standard input"},
 			&cli.StringFlag{Name: "out", Value: "report", Usage: "write the outputs into `DIR`"},
-			&cli.StringFlag{Name: "format", Value: strings.Join(render.Formats(), ","), Usage: "write only the outputs in this `LIST`, to which pprof can be added"},
-			&cli.StringFlag{Name: "baseline", Usage: "compare with the revision `LABEL`; previous is the one before the last", DefaultText: "the first"},
+			&cli.StringFlag{Name: "format", Value: strings.Join(render.Formats(), ","),
+				Usage: "write only the outputs in this `LIST`, to which pprof can be added"},
+			&cli.StringFlag{Name: "baseline",
+				Usage: "compare with the revision `LABEL`; previous is the one before the last", DefaultText: "the first"},
 			&cli.StringFlag{Name: "step", Usage: "the graph or annotation `NAME` that occurs once a step"},
 			&cli.StringFlag{Name: "columns", Usage: "the `NAMES`, with commas between, of the columns of a table without a header"},
 			&cli.IntFlag{Name: "warmup", Usage: "drop the first `N` steps of each run"},
@@ -109,7 +111,9 @@ func showWarnings(c *cli.Context, warnings []model.Warning) {
 // withoutRecords labels the revisions that came from summary.json, or from logs other than profiles.
 func withoutRecords(revisions []*model.Revision) (labels []string) {
 	for _, revision := range revisions {
-		if !slices.ContainsFunc(revision.Runs, func(run *model.Run) bool { return run.HasProfile() && run.Digest == nil || len(run.Benchmarks) > 0 }) {
+		if !slices.ContainsFunc(revision.Runs, func(run *model.Run) bool {
+			return run.HasProfile() && run.Digest == nil || len(run.Benchmarks) > 0
+		}) {
 			labels = append(labels, revision.Label)
 		}
 	}

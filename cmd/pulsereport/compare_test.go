@@ -77,7 +77,8 @@ func TestOneRunASideIsRankedButNotTested(t *testing.T) {
 	c := summarise(t, "-in", llama(t, "fp16"), "-in", llama(t, "q8_0")).Comparisons[0]
 	wantNear(t, "ratio", c.Metrics[0].Ratio, 0.88, 0.01)
 	wantNear(t, "the leading change", c.Families[0].DeltaNS, -0.49e6, 0.02)
-	if c.Verdict != "not_tested" || c.Families[0].Name != "rms_ffn_gate_up" || *c.Metrics[0].RunsNeeded != 5 || *c.Tasks[0].RunsNeeded != 5 {
+	if c.Verdict != "not_tested" || c.Families[0].Name != "rms_ffn_gate_up" || *c.Metrics[0].RunsNeeded != 5 ||
+		*c.Tasks[0].RunsNeeded != 5 {
 		t.Errorf("got %.1500s", asJSON(t, c))
 	}
 }

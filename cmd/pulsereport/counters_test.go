@@ -13,7 +13,9 @@ func counterFile(name string) string { return fixture("counters/" + name) }
 func taskWith(t *testing.T, revision store.Revision, part string) store.Task {
 	t.Helper()
 	for _, graph := range revision.Graphs {
-		if at := slices.IndexFunc(graph.Tasks, func(task store.Task) bool { return strings.Contains(task.Name, part) }); at >= 0 {
+		if at := slices.IndexFunc(graph.Tasks, func(task store.Task) bool {
+			return strings.Contains(task.Name, part)
+		}); at >= 0 {
 			return graph.Tasks[at]
 		}
 	}
@@ -37,7 +39,8 @@ func TestEveryLayoutOfCountersGivesTheKnownLimits(t *testing.T) {
 			}
 			wantNear(t, file+" "+name+" share", task.Headroom.PeakShare, want.share, 0.04)
 			wantNear(t, file+" "+name+" time", task.Totals["kernel_ns"]/store.Number(task.Launches), want.ns, 0.01)
-			wantNear(t, file+" "+name+" gain", task.Headroom.GainNS, float64(task.PerStep["kernel_ns"]*(1-task.Headroom.PeakShare)), 1e-9)
+			wantNear(t, file+" "+name+" gain", task.Headroom.GainNS,
+				float64(task.PerStep["kernel_ns"]*(1-task.Headroom.PeakShare)), 1e-9)
 		}
 		if advice := taskWith(t, revision, "few_blocks").Headroom.Advice; !strings.Contains(file, "raw") {
 			wantText(t, advice[0].Text, "only 4 blocks, which is less than the GPU's 132")
@@ -61,7 +64,8 @@ func TestCountersAgreeWithTheSourceOfTheKernels(t *testing.T) {
 func TestCountersExplainAChange(t *testing.T) {
 	stored := mustBuild(t, "-format", "json", "-in", counterFile("base-details.csv.gz")).path("summary.json")
 	for _, base := range []string{counterFile("base-details.csv.gz"), stored, counterFile("base-two-metrics.csv")} {
-		o := tryBuild(t, "-in", base, "-in", counterFile("slow-details.csv.gz"), "-budget", "*gather*:dram_bytes=+10%").wantStatus(statusFailed)
+		o := tryBuild(t, "-in", base, "-in", counterFile("slow-details.csv.gz"), "-budget",
+			"*gather*:dram_bytes=+10%").wantStatus(statusFailed)
 		changes := o.summary().Comparisons[0].Counters
 		if len(changes) != 1 || !strings.HasPrefix(changes[0].Name, "gather") || changes[0].Counters[0].Name != "dram_bytes" {
 			t.Fatalf("against %s, the changes are %s", base, asJSON(t, changes))
@@ -71,7 +75,8 @@ func TestCountersExplainAChange(t *testing.T) {
 		wantText(t, o.stdout, "No other kernel with counters changed", "DRAM bytes")
 	}
 	original := (&outcome{t: t, dir: strings.TrimSuffix(stored, "summary.json")}).summary().Revisions[0]
-	if again := summarise(t, "-in", stored).Revisions[0]; asJSON(t, again.Graphs[0].Tasks) != asJSON(t, original.Graphs[0].Tasks) {
+	if again := summarise(t, "-in", stored).Revisions[0]; asJSON(t, again.Graphs[0].Tasks) != asJSON(t,
+		original.Graphs[0].Tasks) {
 		t.Error("the tasks do not read back from summary.json")
 	}
 }
@@ -84,7 +89,8 @@ func TestCountersJoinAProfileAndLeaveItsTimes(t *testing.T) {
 	summary := summarise(t, "-in", "v="+dir, "-in", "v="+counterFile("base-details.csv.gz"))
 	revision := summary.Revisions[0]
 	chain := taskWith(t, revision, "fma_chain")
-	if revision.Runs != 2 || revision.PerStep["kernel_ns"] != 6000 || *chain.Limit != "compute" || taskWith(t, revision, "other").Limit != nil {
+	if revision.Runs != 2 || revision.PerStep["kernel_ns"] != 6000 || *chain.Limit != "compute" ||
+		taskWith(t, revision, "other").Limit != nil {
 		t.Errorf("%d runs have %v, and the limit %s", revision.Runs, revision.PerStep, *chain.Limit)
 	}
 	wantNear(t, "the gain", chain.Headroom.GainNS, 5000*(1-0.9825), 0.02)
@@ -124,13 +130,16 @@ func TestASmallGridShowsWithoutTheCountOfMultiprocessors(t *testing.T) {
 func TestCountersOfRocprof(t *testing.T) {
 	wide := writeText(t, "", "results.csv", "Index,KernelName,gpu-id,grd,wgr,obj,MemUnitBusy,VALUBusy,FetchSize,WriteSize\n"+
 		"0,scale(float*) [clone .kd],0,4096,256,0x1,91.5,12,3.0,1.0\n")
-	long := writeText(t, "", "counters.csv", "Dispatch_Id,Agent_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n"+
-		"1,1,scale(float*),4096,256,MemUnitBusy,91.5,10,900\n1,1,scale(float*),4096,256,FETCH_SIZE,3,10,900\n1,1,scale(float*),4096,256,WRITE_SIZE,1,10,900\n")
-	trace := writeText(t, "", "trace.csv", "Kind,Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\nKERNEL_DISPATCH,1,1,scale(float*),10,110\n")
+	long := writeText(t, "", "counters.csv",
+		"Dispatch_Id,Agent_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp\n"+
+			"1,1,scale(float*),4096,256,MemUnitBusy,91.5,10,900\n1,1,scale(float*),4096,256,FETCH_SIZE,3,10,900\n1,1,scale(float*),4096,256,WRITE_SIZE,1,10,900\n")
+	trace := writeText(t, "", "trace.csv",
+		"Kind,Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\nKERNEL_DISPATCH,1,1,scale(float*),10,110\n")
 	for _, counters := range []string{wide, long} {
 		revision := summarise(t, "-in", "v="+counters, "-in", "v="+trace).Revisions[0]
 		task := taskWith(t, revision, "scale")
-		if revision.Runs != 1 || task.Totals["kernel_ns"] != 100 || *task.Limit != "memory" || task.Counters["dram_bytes"] != 4096 || task.Counters["blocks"] != 16 {
+		if revision.Runs != 1 || task.Totals["kernel_ns"] != 100 || *task.Limit != "memory" ||
+			task.Counters["dram_bytes"] != 4096 || task.Counters["blocks"] != 16 {
 			t.Errorf("%s gives %d runs and %s", counters, revision.Runs, asJSON(t, task.Counted))
 		}
 	}
@@ -140,7 +149,8 @@ func TestPageDrawsTheRooflineOrSaysHowToRecordOne(t *testing.T) {
 	b := openReport(t, mustBuild(t, "-format", "html", "-in", counterFile("base-raw.csv.gz")))
 	wantText(t, b.text("roofline"), "TFLOP/s", "fma_chain")
 	wantText(t, b.text("limits"), "shared memory", "too few blocks")
-	b = openReport(t, mustBuild(t, "-format", "html", "-in", counterFile("base-details.csv.gz"), "-in", counterFile("slow-details.csv.gz")))
+	b = openReport(t, mustBuild(t, "-format", "html", "-in", counterFile("base-details.csv.gz"), "-in",
+		counterFile("slow-details.csv.gz")))
 	wantText(t, b.text("peak-shares"), "gather", "--set full --csv --page raw")
 	wantText(t, b.text("counter-changes"), "DRAM bytes")
 }

@@ -54,7 +54,8 @@ func TestRecordingsDealtAtRandomRaiseFewAlarms(t *testing.T) {
 	isFlagged := func(task *compare.TaskChange) bool {
 		return task.Verdict == compare.Regression || task.Verdict == compare.Improvement
 	}
-	for _, set := range [][]string{{"tornadovm-h200/fused", "tornadovm-h200/fused-again"}, {"training-h200/base", "training-h200/same"}} {
+	for _, set := range [][]string{{"tornadovm-h200/fused", "tornadovm-h200/fused-again"},
+		{"training-h200/base", "training-h200/same"}} {
 		runs, alarms := recordedRuns(t, set...), 0
 		for range deals {
 			c, _ := dealt(t, shuffled(random, runs)[:10], 5, 0.01)
@@ -94,7 +95,8 @@ func TestUnchangedHistoriesShowNoChange(t *testing.T) {
 	}{{fused, 3, 1}, {fused, 5, 1}, {fused, 12, 1}, {fused, 6, 3}, {training, 5, 1}, {training, 4, 3}} {
 		for range deals {
 			histories++
-			if _, h := dealt(t, shuffled(random, c.runs)[:c.revisions*c.each], c.each, compare.DefaultThreshold); h.Largest() != nil {
+			if _, h := dealt(t, shuffled(random, c.runs)[:c.revisions*c.each], c.each,
+				compare.DefaultThreshold); h.Largest() != nil {
 				alarms++
 			}
 		}

@@ -47,7 +47,8 @@ func TestEveryOutputNamesTheCulpritAndTheFirstCause(t *testing.T) {
 	wantNear(t, "Feed_1's change", feed.DeltaNS, 1.33e6, 0.05)
 	wantNear(t, "its parts", feed.ByLaunchesNS+feed.ByTimeNS, float64(feed.DeltaNS), 1e-9)
 	for _, text := range []string{o.stdout, o.file("summary.md"), o.file("report.html")} {
-		wantText(t, text, "in Block_1 › Feed_1", "Bound by kernels", "Serial copy in load › load_batch (train.py:84)", "torch.cuda.Stream")
+		wantText(t, text, "in Block_1 › Feed_1", "Bound by kernels", "Serial copy in load › load_batch (train.py:84)",
+			"torch.cuda.Stream")
 	}
 	if strings.Contains(o.stdout+o.file("summary.md"), "step.") {
 		t.Errorf("a kernel is shown with its graph:\n%s", o.stdout)
@@ -89,7 +90,9 @@ func TestOtherKernelsAreComparedByScope(t *testing.T) {
 		{"recorded/training-h200/stacks/base.json.gz", "recorded/training-h200/stacks/compiled.json.gz"},
 	} {
 		c := summarise(t, "-in", shared(t, sides[0]), "-in", shared(t, sides[1])).Comparisons[0]
-		if !slices.ContainsFunc(c.Scopes, func(s store.ScopeChange) bool { return s.Name == "aten::addmm" && s.Status == "matched" && s.Ratio > 0 }) {
+		if !slices.ContainsFunc(c.Scopes, func(s store.ScopeChange) bool {
+			return s.Name == "aten::addmm" && s.Status == "matched" && s.Ratio > 0
+		}) {
 			t.Errorf("%s: aten::addmm is not compared", sides[1])
 		}
 		if c.Regroupings[0].Kind != "replacement" || c.Culprit != nil && strings.Contains(c.Culprit.Where, "Block") {
@@ -99,7 +102,8 @@ func TestOtherKernelsAreComparedByScope(t *testing.T) {
 }
 
 func TestAChangeIsSplitIntoLaunchesAndTheirTime(t *testing.T) {
-	o := mustBuild(t, "-in", fixture("traces/attention-unfused.json.gz"), "-in", fixture("traces/attention-fused.json.gz"), "-format", "json")
+	o := mustBuild(t, "-in", fixture("traces/attention-unfused.json.gz"), "-in",
+		fixture("traces/attention-fused.json.gz"), "-format", "json")
 	wantText(t, o.stdout, "aten::mm · nvjet_sm90_hsh_128x128_64x6_2x1_v_bz_NNT", "4 × 13.8 µs → 1 × 13.8 µs")
 	first := o.summary().Comparisons[0].Tasks[0]
 	wantNear(t, "the part of the launches", first.ByLaunchesNS, float64(first.DeltaNS), 0.01)

@@ -9,8 +9,12 @@ import (
 func TestTotalsOfPublicExports(t *testing.T) {
 	// The figures are sums over the files' own rows, taken without this program.
 	for file, want := range map[string]map[string]string{
-		"nsys/stats-console.txt":           {"launches": "7328", "totals.kernel_ns": "3389068613", "totals.copy_in_ns": "4460346194"},
-		"nsys/stats-folder":                {"runs": "1", "totals.kernel_ns": "165180", "totals.copy_in_ns": "609143", "totals.copy_out_ns": "27425"},
+		"nsys/stats-console.txt": {
+			"launches": "7328", "totals.kernel_ns": "3389068613", "totals.copy_in_ns": "4460346194",
+		},
+		"nsys/stats-folder": {
+			"runs": "1", "totals.kernel_ns": "165180", "totals.copy_in_ns": "609143", "totals.copy_out_ns": "27425",
+		},
 		"rocprof/v3-results.json.gz":       {"launches": "37549", "totals.kernel_ns": "4418642151"},
 		"chrome-trace/tensorflow1.json.gz": {"launches": "4789", "totals.copy_in_ns": "1238000"},
 	} {
@@ -65,7 +69,8 @@ func TestHybridProcessorHasInstructionsPerCycle(t *testing.T) {
 
 func TestWorkbookEscapesNamesOnce(t *testing.T) {
 	const name = "a_x000D_b"
-	o := mustBuild(t, "-format", "xlsx", "-in", writeText(t, "", "k.csv", "Start (ns),Duration (ns),Strm,Name\n10,30,7,"+name+"\n"))
+	o := mustBuild(t, "-format", "xlsx", "-in",
+		writeText(t, "", "k.csv", "Start (ns),Duration (ns),Strm,Name\n10,30,7,"+name+"\n"))
 	wantText(t, sheetText(t, openWorkbook(t, o), "Tasks"), name)
 }
 
@@ -75,13 +80,15 @@ func TestNamesOfAMegabyteAreWholeOnlyInTheSummary(t *testing.T) {
 	first, second := half+"1"+half, half+"2"+half
 	log := writeText(t, "", "long.json", strings.Repeat(execution("g", 2000, []kernel{{first, 100}, {second, 200}})+"\n", 3))
 	o := mustBuild(t, "-in", "a="+log, "-in", "b="+log).wantStatus(statusOK, "are shortened")
-	if shown := o.stdout + o.stderr + o.file("summary.md") + o.file("metrics.csv"); len(shown) > 50_000 || len(o.file("report.html")) > 2_500_000 {
+	if shown := o.stdout + o.stderr + o.file("summary.md") + o.file("metrics.csv"); len(shown) > 50_000 ||
+		len(o.file("report.html")) > 2_500_000 {
 		t.Errorf("the text has %d bytes, and the page %d", len(shown), len(o.file("report.html")))
 	}
 	stored := writeText(t, "", "summary.json", mustBuild(t, "-format", "json", "-in", "a="+log).file("summary.json"))
 	again := summarise(t, "-in", stored, "-in", "b="+log)
 	tasks := again.Revisions[0].Graphs[0].Tasks
-	if len(tasks) != 2 || tasks[0].Name != first || tasks[1].Name != second || strings.Count(asJSON(t, again.Comparisons[0].Tasks), `"matched"`) != 2 {
+	if len(tasks) != 2 || tasks[0].Name != first || tasks[1].Name != second ||
+		strings.Count(asJSON(t, again.Comparisons[0].Tasks), `"matched"`) != 2 {
 		t.Errorf("the summary lacks the whole names, or they do not match once stored")
 	}
 }

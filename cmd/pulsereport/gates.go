@@ -17,12 +17,15 @@ func gateFlags() []cli.Flag {
 	const category = "Gates, which judge the last revision"
 	return []cli.Flag{
 		&cli.BoolFlag{Category: category, Name: "fail-on-regression", DisableDefaultText: true, Usage: "exit with status 1 if it is a regression; needs five runs a side"},
-		&cli.BoolFlag{Category: category, Name: "fail-on-inconclusive", DisableDefaultText: true, Usage: "likewise, and exit with status 2 if the runs leave it open"},
+		&cli.BoolFlag{Category: category, Name: "fail-on-inconclusive", DisableDefaultText: true,
+			Usage: "likewise, and exit with status 2 if the runs leave it open"},
 		&cli.StringSliceFlag{
-			Category: category, Name: "threshold", KeepSpace: true, DefaultText: fmt.Sprintf("%g%%", 100*compare.DefaultThreshold),
-			Usage: "the smallest change that counts, as `[PATTERN=]PERCENT`; a pattern sets it for some benchmarks",
+			Category: category, Name: "threshold", KeepSpace: true,
+			DefaultText: fmt.Sprintf("%g%%", 100*compare.DefaultThreshold),
+			Usage:       "the smallest change that counts, as `[PATTERN=]PERCENT`; a pattern sets it for some benchmarks",
 		},
-		&cli.BoolFlag{Category: category, Name: "trust-repeats", DisableDefaultText: true, Usage: "test a benchmark's repeats inside one process as if they were runs"},
+		&cli.BoolFlag{Category: category, Name: "trust-repeats", DisableDefaultText: true,
+			Usage: "test a benchmark's repeats inside one process as if they were runs"},
 		&cli.StringSliceFlag{Category: category, Name: "budget", KeepSpace: true, Usage: "exit with status 1 past `[PATTERN:]METRIC=LIMIT`, such as kernel_ns=+10% or 'layer_*.attention:kernel_ns=2ms'"},
 	}
 }

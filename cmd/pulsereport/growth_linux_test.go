@@ -43,7 +43,8 @@ func manyRuns(b *testing.B, random *rand.Rand, runs int) string {
 		for _, name := range []string{"a", "b", "c", "d"} {
 			kernels = append(kernels, kernel{name, 90_000 + random.IntN(20_000)})
 		}
-		writeText(b, dir, fmt.Sprintf("side%d/%d.json", run/runs, run), strings.Repeat(execution("g", 800_000+random.IntN(99_000), kernels), 3))
+		writeText(b, dir, fmt.Sprintf("side%d/%d.json", run/runs, run),
+			strings.Repeat(execution("g", 800_000+random.IntN(99_000), kernels), 3))
 	}
 	return dir
 }

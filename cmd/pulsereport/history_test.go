@@ -32,16 +32,20 @@ func TestAHistoryIsOrderedByItsCommits(t *testing.T) {
 		for at, commit := range want {
 			m := origin(at)
 			m.GitCommit = &commit
-			dir := runDirs(t, filepath.Join(runs, commit), 1, func(int) madeRun { return madeRun{m, stepsOf(2, at, 1, "g"), ""} })
+			dir := runDirs(t, filepath.Join(runs, commit), 1, func(int) madeRun {
+				return madeRun{m, stepsOf(2, at, 1, "g"), ""}
+			})
 			writeText(t, stored, commit+".json", mustBuild(t, "-format", "json", "-in", dir).file("summary.json"))
 		}
 		for _, input := range []string{runs, stored, filepath.Join(stored, "*.json")} {
 			s := summarise(t, "-in", input, "-baseline", "previous")
-			if got := labelsOf(s); !slices.Equal(got, want) || s.Comparisons[1].Base != "07" || *s.Revisions[2].Commit != "a1" {
+			if got := labelsOf(s); !slices.Equal(got, want) || s.Comparisons[1].Base != "07" ||
+				*s.Revisions[2].Commit != "a1" {
 				t.Errorf("by %s, %s gives %v against %s", name, input, got, s.Comparisons[1].Base)
 			}
 		}
-		s := summarise(t, "-in", "previous="+filepath.Join(runs, "a1"), "-in", filepath.Join(runs, "07"), "-in", filepath.Join(runs, "f3"), "-baseline", "previous")
+		s := summarise(t, "-in", "previous="+filepath.Join(runs, "a1"), "-in", filepath.Join(runs, "07"), "-in",
+			filepath.Join(runs, "f3"), "-baseline", "previous")
 		if got := labelsOf(s); !slices.Equal(got, []string{"previous", "07", "f3"}) || s.Comparisons[1].Base != "previous" {
 			t.Errorf("the flags give %v against %s", got, s.Comparisons[1].Base)
 		}
@@ -53,7 +57,8 @@ func TestEachSideHasItsOwnCommit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("GIT_COMMITTER_DATE", "2026-03-01T11:00:00+01:00")
 	do := func(args string) string {
-		output, err := exec.CommandContext(t.Context(), git, strings.Fields("-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false "+args)...).Output()
+		output, err := exec.CommandContext(t.Context(), git,
+			strings.Fields("-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false "+args)...).Output()
 		if err != nil {
 			t.Fatal(args, err)
 		}
@@ -61,10 +66,12 @@ func TestEachSideHasItsOwnCommit(t *testing.T) {
 	}
 	writeText(t, ".", "bench.sh", "exec "+standIn+"\n")
 	writeText(t, ".", "copy/bench.sh", "exec "+standIn+"\n")
-	for _, args := range []string{"init", "add bench.sh", "commit -m first", "worktree add --detach old", "commit --allow-empty -m second"} {
+	for _, args := range []string{"init", "add bench.sh", "commit -m first", "worktree add --detach old",
+		"commit --allow-empty -m second"} {
 		do(args)
 	}
-	o := recordInto(t, "", strings.Fields("-label z-old -label copy -label new"), []string{sh, "old/bench.sh"}, []string{sh, "copy/bench.sh"}, []string{sh, "bench.sh"})
+	o := recordInto(t, "", strings.Fields("-label z-old -label copy -label new"), []string{sh, "old/bench.sh"},
+		[]string{sh, "copy/bench.sh"}, []string{sh, "bench.sh"})
 	o.wantStatus(statusOK)
 	if commit := manifestOf(t, o.path("copy/run-001")).GitCommit; commit != nil {
 		t.Errorf("an untracked copy has the commit %s", *commit)
@@ -87,7 +94,9 @@ func layeredHistory(t *testing.T, revisions int, factor func(revision, layer int
 		var step strings.Builder
 		for layer := range 16 {
 			ns := func(level float64) int { return int(level * (1 + 0.01*random.NormFloat64())) }
-			step.WriteString(execution(fmt.Sprint("layer_", layer), ns(500_000), []kernel{{"up", ns(90_000 * factor(revision, layer))}, {"down", ns(150_000)}}))
+			step.WriteString(execution(fmt.Sprint("layer_", layer), ns(500_000), []kernel{
+				{"up", ns(90_000 * factor(revision, layer))}, {"down", ns(150_000)},
+			}))
 		}
 		labels = append(labels, fmt.Sprintf("%02d-%.20x", revision+1, sha256.Sum256([]byte{byte(revision)})))
 		writeText(t, dir, labels[revision]+"/profile.json", strings.Repeat(step.String(), 2))
@@ -104,7 +113,8 @@ func TestHistoryNamesTheTaskThatFoldingWouldHide(t *testing.T) {
 	})
 	o := mustBuild(t, "-format", "html,md,json", "-in", dir)
 	for _, text := range []string{o.stdout, o.file("summary.md")} {
-		wantText(t, strings.Join(strings.Split(text, "\n")[:6], "\n"), "Largest lasting change", "layer_7.up +", "since "+labels[17], "report.html#verdicts?pair=")
+		wantText(t, strings.Join(strings.Split(text, "\n")[:6], "\n"), "Largest lasting change", "layer_7.up +",
+			"since "+labels[17], "report.html#verdicts?pair=")
 	}
 	if points := o.summary().ChangePoints; len(points) != 1 || points[0].Revision != labels[17] || points[0].Unconfirmed {
 		t.Errorf("change points are %s", asJSON(t, points))

@@ -95,7 +95,8 @@ func TestBuildsIntoOneDirectoryTakeTurns(t *testing.T) {
 		t.Errorf("the waiting build has changed the directory: %v", found)
 	}
 	unlock()
-	if err, found := command.Wait(), matching(out, "*"); err != nil || len(found) != 1 || filepath.Base(found[0]) != "summary.md" {
+	if err, found := command.Wait(), matching(out, "*"); err != nil || len(found) != 1 ||
+		filepath.Base(found[0]) != "summary.md" {
 		t.Errorf("the build ended with %v, and left %v", err, found)
 	}
 }

@@ -37,7 +37,8 @@ launches = [{ kernel = "scale", args = ["x", "y", 2, 0], global = [65536], local
 
 func withVariant(t *testing.T, path, args, local string) []string {
 	t.Helper()
-	variant := "[[variant]]\nname = \"second\"\nlaunches = [{ kernel = \"scale\", args = [" + args + "], global = [65536], local = " + local + " }]\n"
+	variant := "[[variant]]\nname = \"second\"\nlaunches = [{ kernel = \"scale\", args = [" + args +
+		"], global = [65536], local = " + local + " }]\n"
 	if err := appendTo(path, variant); err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +48,8 @@ func withVariant(t *testing.T, path, args, local string) []string {
 func TestKernelFileIsRankedPastARefusedShape(t *testing.T) {
 	flags := withVariant(t, kernelFile(t, scaleSource, `bytes = "8 * 65536"`), `"x", "y", 2.0, 0`, "[[65536], [64]]")
 	o := recordInto(t, "", append(flags, "-report")).wantStatus(statusOK, "Skipped second-65536", "CL_INVALID_WORK")
-	wantText(t, o.stdout, "the outputs agree with variant first", "Variants, the fastest first (measured peaks: ", "Of its peak", "step 4")
+	wantText(t, o.stdout, "the outputs agree with variant first", "Variants, the fastest first (measured peaks: ",
+		"Of its peak", "step 4")
 	summary := summarise(t, "-in", o.path("first"), "-in", o.path("second-64"))
 	perStep := asJSON(t, summary.Revisions[1].PerStep)
 	kernel, rate := numberIn(t, perStep, "kernel_ns"), numberIn(t, asJSON(t, summary.Revisions[1]), "memory_bytes_per_s")
@@ -82,7 +84,9 @@ func TestKernelFileFaults(t *testing.T) {
 			t.Errorf("%s: the earlier run is spoilt", c.args)
 		}
 	}
-	broken := recordInto(t, "", []string{"-workload", kernelFile(t, strings.Replace(scaleSource, "factor *", "fctor *", 1), "")})
+	broken := recordInto(t, "", []string{
+		"-workload", kernelFile(t, strings.Replace(scaleSource, "factor *", "fctor *", 1), ""),
+	})
 	if _, err := os.Stat(broken.wantStatus(2, "scale.cl:3:", "fctor").dir); err == nil {
 		t.Error("a source that does not compile left a run")
 	}
@@ -99,12 +103,16 @@ func TestAHangingKernelIsEnded(t *testing.T) {
 func TestSparseStepsGiveWhatEachKindMeasures(t *testing.T) {
 	untimed := "{\n    \"g\": {\n        \"TOTAL_TASK_GRAPH_TIME\": \"1000\"\n    }\n}\n\n"
 	timed := func(total, ns int) string { return execution("g", total, []kernel{{"k", ns}}, "SPARSE_PROFILING", 1) }
-	path := writeText(t, t.TempDir(), "sparse.json", timed(9000, 900)+untimed+timed(3000, 600)+timed(3000, 600)+untimed+timed(3000, 600))
+	path := writeText(t, t.TempDir(), "sparse.json",
+		timed(9000, 900)+untimed+timed(3000, 600)+timed(3000, 600)+untimed+timed(3000, 600))
 	o := mustBuild(t, "-in", path)
 	wantText(t, o.stdout, "2 steps without events", "steps 3, 4 and 6")
-	for _, summary := range []store.Summary{o.summary(), summarise(t, "-in", o.path("metrics.csv")), summarise(t, "-in", o.path("summary.json"))} {
+	for _, summary := range []store.Summary{
+		o.summary(), summarise(t, "-in", o.path("metrics.csv")), summarise(t, "-in", o.path("summary.json")),
+	} {
 		r := asJSON(t, summary.Revisions[0])
-		if total, ns := numberIn(t, r, "total_ns"), numberIn(t, r, "kernel_ns"); total != 1000 || ns != 600 || len(summary.Warnings) > 0 {
+		if total, ns := numberIn(t, r, "total_ns"), numberIn(t, r, "kernel_ns"); total != 1000 || ns != 600 ||
+			len(summary.Warnings) > 0 {
 			t.Errorf("a step takes %v with %v of kernels; warnings: %v", total, ns, warningKinds(summary))
 		}
 	}
@@ -113,7 +121,8 @@ func TestSparseStepsGiveWhatEachKindMeasures(t *testing.T) {
 func TestProfilesOfAppleSiliconAreWarnedOf(t *testing.T) {
 	for device, want := range map[string]bool{"Apple M3 Max": true, "Acme G7": false} {
 		log := strings.ReplaceAll(strings.Repeat(execution("g", 5000, []kernel{{"k", 100}}), 3), "Acme G7", device)
-		if kinds := warningKinds(summarise(t, "-in", writeText(t, t.TempDir(), "p.json", log))); slices.Contains(kinds, "event-ticks") != want {
+		if kinds := warningKinds(summarise(t, "-in", writeText(t, t.TempDir(), "p.json", log))); slices.Contains(kinds,
+			"event-ticks") != want {
 			t.Errorf("%s: the warnings are %v", device, kinds)
 		}
 	}

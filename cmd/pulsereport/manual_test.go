@@ -11,7 +11,8 @@ import (
 
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	const module = "github.com/pulsereport/pulsereport/"
-	analyses := []string{"model/timeline", "model/profile", "model/flame", "model/memory", "model/vertical", "model/diagnosis", "model/compare", "model/counters", "model/findings"}
+	analyses := []string{"model/timeline", "model/profile", "model/flame", "model/memory", "model/vertical",
+		"model/diagnosis", "model/compare", "model/counters", "model/findings"}
 	allowed := map[string][]string{
 		"model/store":    {"model"},
 		"model/internal": {"model"},

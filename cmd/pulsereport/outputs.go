@@ -74,9 +74,10 @@ func removeAbandonedDrafts(dir string, locked bool) {
 	const abandonedAfter = 10 * time.Minute
 	entries, _ := os.ReadDir(dir) // tidying is no reason to fail
 	for _, entry := range entries {
-		isDraft := strings.HasSuffix(entry.Name(), draftSuffix) && slices.ContainsFunc(render.Formats(), func(format string) bool {
-			return strings.HasPrefix(entry.Name(), draftPrefix(render.FileName(format)))
-		})
+		isDraft := strings.HasSuffix(entry.Name(), draftSuffix) &&
+			slices.ContainsFunc(render.Formats(), func(format string) bool {
+				return strings.HasPrefix(entry.Name(), draftPrefix(render.FileName(format)))
+			})
 		if !isDraft {
 			continue
 		}

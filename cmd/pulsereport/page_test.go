@@ -48,8 +48,10 @@ func reportOf(o *outcome) string {
 func TestPageIsExploredAndShared(t *testing.T) {
 	const first, second = "0123456789abcdef0123456789abcdef01234567", "fedcba9876543210fedcba9876543210fedcba98"
 	b := openReport(t, tryBuild(t, "-format", "html", "-budget", "kernel_ns=3ms", "-in", "plain="+fixture("unfused"),
-		"-in", first+"="+fixture("bytecodes/fused/profile.json.gz"), "-in", first+"="+fixture("bytecodes/fused/bytecodes.log.gz"),
-		"-in", second+"="+fixture("bytecodes/unfused/profile.json.gz"), "-in", second+"="+fixture("bytecodes/unfused/bytecodes.log.gz")).wantStatus(statusFailed))
+		"-in", first+"="+fixture("bytecodes/fused/profile.json.gz"), "-in",
+		first+"="+fixture("bytecodes/fused/bytecodes.log.gz"),
+		"-in", second+"="+fixture("bytecodes/unfused/profile.json.gz"), "-in",
+		second+"="+fixture("bytecodes/unfused/bytecodes.log.gz")).wantStatus(statusFailed))
 	for _, part := range []struct {
 		name  string
 		check func(*testing.T, *tab)
@@ -84,7 +86,8 @@ func checkPanel(t *testing.T, b *tab) {
 	b.choose("#statistics input[type=search]", "logits.vocab_proj")
 	b.eval("document.querySelector('#statistics td:nth-child(2) .subject').focus()")
 	b.run(chromedp.KeyEvent("\r"))
-	wantText(t, b.shown("#panel"), "logits.vocab_proj", "× time a launch", "311 µs 288 µs", "Kernel time by step", "Kernel time by run", "Spread of single launches")
+	wantText(t, b.shown("#panel"), "logits.vocab_proj", "× time a launch", "311 µs 288 µs", "Kernel time by step",
+		"Kernel time by run", "Spread of single launches")
 	b.run(chromedp.KeyEvent("\x1b"))
 	if b.shown("#panel") != "" || b.eval("document.activeElement.className") != "subject" {
 		t.Error("Escape does not lead back to the name")
@@ -101,8 +104,10 @@ func checkPanel(t *testing.T, b *tab) {
 
 func checkSearch(t *testing.T, b *tab) {
 	for query, want := range map[string]string{
-		"logits.vocab_proj": "task logits.vocab_proj", "layer_*.ffn_down": "task layer_1.ffn_down", "0x139982de": "buffer FloatArray@139982de",
-		"8.39 MB": "buffer FloatArray@", "TRANSFER_HOST_TO_DEVICE_ALWAYS": "table Operations", "no such name": "Nothing matches",
+		"logits.vocab_proj": "task logits.vocab_proj", "layer_*.ffn_down": "task layer_1.ffn_down",
+		"0x139982de": "buffer FloatArray@139982de",
+		"8.39 MB":    "buffer FloatArray@", "TRANSFER_HOST_TO_DEVICE_ALWAYS": "table Operations",
+		"no such name": "Nothing matches",
 	} {
 		wantText(t, b.search(query), want)
 	}
@@ -171,7 +176,8 @@ func TestPageSaysWhatAnExportLacks(t *testing.T) {
 	wantText(t, b.text("step-table"), "1 2599 steady 126 µs", "100 more rows are not in this report")
 	b.eval("(HTMLAnchorElement.prototype.click = function () { window.named = this.download }, URL.createObjectURL = (blob) => (window.exported = blob, 'blob:'))")
 	b.click("#step-table .tools button")
-	wantText(t, b.eval("window.exported.text()")+b.eval("window.named"), "\r\nPartial table: 100 more rows", "step-table-partial.csv")
+	wantText(t, b.eval("window.exported.text()")+b.eval("window.named"), "\r\nPartial table: 100 more rows",
+		"step-table-partial.csv")
 
 	b.choose("#steps [data-control=step-range]", "steady")
 	const chart = "echarts.getInstanceByDom(document.querySelector('#steps .chart'))"
@@ -197,12 +203,14 @@ func TestPageClaimsOnlyWhatTheInputsHold(t *testing.T) {
 	wantText(t, page("-exclude", "*.ffn_*", "-in", fixture("unfused"), "-in", fixture("fused")), `"Excluded tasks"`)
 
 	step := func(upload int) string { return execution("g", 9000, []kernel{{"k", 1000}}, "COPY_IN_TIME", upload) }
-	wantText(t, page("-in", writeText(t, "", "a.json", step(4700)+step(4000)+step(4000))), `"name":"Uploads beyond a steady step's","colour":"var(--copy-in)","values":[700]`)
+	wantText(t, page("-in", writeText(t, "", "a.json", step(4700)+step(4000)+step(4000))),
+		`"name":"Uploads beyond a steady step's","colour":"var(--copy-in)","values":[700]`)
 	cold := page("-in", writeText(t, "", "a.json", step(4700)))
 	wantText(t, cold, "Median cold step", "median of the cold steps")
 	lacksText(t, cold, "Uploads beyond", "Steady steps only")
 
-	summary := page("-in", writeText(t, "", "kernels.csv", "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n100.0,900,3,300.0,250.0,200,450,10.0,scale\n"))
+	summary := page("-in", writeText(t, "", "kernels.csv",
+		"Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n100.0,900,3,300.0,250.0,200,450,10.0,scale\n"))
 	wantText(t, summary, "holds no quartiles")
 	lacksText(t, summary, "Boxes span", "Graal", "Java array", "TornadoVM", `id="chapter-machine"`, `id="chapter-changed"`)
 
@@ -216,7 +224,8 @@ func TestPageFollowsAScopeThroughItsSteps(t *testing.T) {
 	samples, at := "time,power.draw [W]\n", 0
 	for step, length := range []int{90_000, 1000, 2000, 3000} {
 		events = append(events,
-			fmt.Sprintf(`{"ph":"X","cat":"user_annotation","name":"ProfilerStep#%d","pid":1,"tid":1,"ts":%d,"dur":%d}`, step, at, length),
+			fmt.Sprintf(`{"ph":"X","cat":"user_annotation","name":"ProfilerStep#%d","pid":1,"tid":1,"ts":%d,"dur":%d}`,
+				step, at, length),
 			fmt.Sprintf(`{"ph":"X","cat":"cpu_op","name":"aten::mul","pid":1,"tid":1,"ts":%d,"dur":50}`, at+10),
 			fmt.Sprintf(`{"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":1,"tid":1,"ts":%d,"dur":9,"args":{"correlation":%d}}`, at+20, step+1),
 			fmt.Sprintf(`{"ph":"X","cat":"kernel","name":"multiply","pid":0,"tid":7,"ts":%d,"dur":%d,"args":{"device":0,"stream":7,"correlation":%d}}`, at+100, length/2, step+1))
@@ -224,7 +233,8 @@ func TestPageFollowsAScopeThroughItsSteps(t *testing.T) {
 		at += length
 	}
 	b := openReport(t, mustBuild(t, "-format", "html",
-		"-in", "a="+writeText(t, "", "trace.json", `{"traceEvents":[`+strings.Join(events, ",")+"]}"), "-in", "a="+writeText(t, "", "gpu.csv", samples)))
+		"-in", "a="+writeText(t, "", "trace.json", `{"traceEvents":[`+strings.Join(events, ",")+"]}"), "-in",
+		"a="+writeText(t, "", "gpu.csv", samples)))
 	for _, subject := range []string{"operator:aten::mul", "task:step.multiply"} {
 		b.eval("location.hash = '?open=%s'", subject)
 		b.settle()

@@ -18,7 +18,8 @@ func TestSearchFindsSourceLinesAndTheEventsOfTheTimeline(t *testing.T) {
 
 func TestANarrowLogarithmicAxisKeepsToItsValues(t *testing.T) {
 	log := execution("graph", 5_000_000, []kernel{{"short", 2_000}, {"long", 2_000_000}})
-	b := openReport(t, mustBuild(t, "-format", "html", "-in", writeText(t, t.TempDir(), "profile.json", strings.Repeat(log, 3))))
+	b := openReport(t, mustBuild(t, "-format", "html", "-in",
+		writeText(t, t.TempDir(), "profile.json", strings.Repeat(log, 3))))
 	b.run(chromedp.EmulateViewport(390, 900))
 	b.settle()
 	if shown := b.text("distributions"); !strings.Contains(shown, " 1 µs") || strings.Contains(shown, "10 s") {

@@ -47,7 +47,8 @@ func selectRow(t *testing.T, revision json.RawMessage, list, kind, name string) 
 	}
 	for _, row := range rows {
 		var key struct{ Device, Kind, Name string }
-		if json.Unmarshal(row, &key) == nil && (kind == "device" && key.Device == name || key.Kind == kind && key.Name == name) {
+		if json.Unmarshal(row, &key) == nil &&
+			(kind == "device" && key.Device == name || key.Kind == kind && key.Name == name) {
 			return row
 		}
 	}
@@ -81,7 +82,8 @@ func wantSameFromMetrics(t *testing.T, first *outcome) {
 	ofRecords := func(summary store.Summary) string {
 		var kept []any
 		for _, r := range summary.Revisions {
-			kept = append(kept, r.Label, r.Runs, r.Steps, r.Executions, r.Launches, r.Devices, r.Totals, r.RunValues["total_ns"], r.RunValues["kernel_ns"],
+			kept = append(kept, r.Label, r.Runs, r.Steps, r.Executions, r.Launches, r.Devices, r.Totals,
+				r.RunValues["total_ns"], r.RunValues["kernel_ns"],
 				r.RunValues["busy_ns"], r.RunValues["idle_ns"], r.RunValues["fill_ns"])
 			for _, graph := range r.Graphs {
 				// A task's operator comes from the host's events, which are no records.

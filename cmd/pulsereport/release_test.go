@@ -22,9 +22,12 @@ func TestSummaryFitsItsSchema(t *testing.T) {
 	}
 	full := tryBuild(t, "-format", "json", "-in", fixture("unfused"), "-in", fixture("stored/1/runs"), "-in", fixture("cases/killed-profile.json"), "-in", fixture("fused"),
 		"-group", "ffn=*.ffn_*", "-match", "silu=qkv_proj", "-fail-on-regression", "-budget", "nothing.*:kernel_ns=1ms")
-	traces := mustBuild(t, "-format", "json", "-in", fixture("training/stacks/base.json.gz"), "-in", fixture("training/stacks/upcast.json.gz"))
-	benchmarks := mustBuild(t, "-format", "json", "-trust-repeats", "-in", fixture("benchmarks/go.txt"), "-in", fixture("benchmarks"))
-	for _, text := range []string{full.file("summary.json"), benchmarks.file("summary.json"), traces.file("summary.json"), readText(t, fixture("stored/1/summary.json"))} {
+	traces := mustBuild(t, "-format", "json", "-in", fixture("training/stacks/base.json.gz"), "-in",
+		fixture("training/stacks/upcast.json.gz"))
+	benchmarks := mustBuild(t, "-format", "json", "-trust-repeats", "-in", fixture("benchmarks/go.txt"), "-in",
+		fixture("benchmarks"))
+	for _, text := range []string{full.file("summary.json"), benchmarks.file("summary.json"),
+		traces.file("summary.json"), readText(t, fixture("stored/1/summary.json"))} {
 		summary, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
 		if err == nil {
 			err = compiler.MustCompile("summary.schema.json").Validate(summary)

@@ -77,7 +77,8 @@ func recordRuns(c *cli.Context) error {
 	if !c.Bool("report") {
 		return nil
 	}
-	args := []string{c.App.Name, "build", "-out", filepath.Join(c.String("out"), reportDir), "-threshold", c.String("threshold")}
+	args := []string{c.App.Name, "build", "-out", filepath.Join(c.String("out"), reportDir), "-threshold",
+		c.String("threshold")}
 	for _, input := range fastestLast(c, s.inputs) {
 		args = append(args, "-in", input)
 	}

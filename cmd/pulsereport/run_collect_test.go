@@ -47,13 +47,16 @@ func wantNowhere(t *testing.T, dir string, secrets ...string) {
 }
 
 func TestWallTimeGetsAVerdict(t *testing.T) {
-	o := recordInto(t, "", collecting("time", "-repeat", "5", "-report"), []string{"true"}, []string{"sleep", "0.4"}).wantStatus(statusOK)
+	o := recordInto(t, "", collecting("time", "-repeat", "5", "-report"), []string{"true"},
+		[]string{"sleep", "0.4"}).wantStatus(statusOK)
 	summary := (&outcome{t: t, dir: o.path("report")}).summary()
-	if c := summary.Comparisons[0]; c.Verdict != "regression" || len(summary.Warnings) > 0 || summary.Revisions[1].Steps != 5 {
+	if c := summary.Comparisons[0]; c.Verdict != "regression" || len(summary.Warnings) > 0 ||
+		summary.Revisions[1].Steps != 5 {
 		t.Errorf("verdict %s over %d steps, with warnings %v", c.Verdict, summary.Revisions[1].Steps, summary.Warnings)
 	}
 	manifest, run := manifestOf(t, o.path("sleep/run-001")), loadRecordedRun(t, o.path("sleep/run-001"))
-	if total := run.Records[0].Values[0]; total.Amount != float64(*manifest.DurationNS) || total.Amount < 400e6 || *manifest.CPUNS > 100e6 {
+	if total := run.Records[0].Values[0]; total.Amount != float64(*manifest.DurationNS) || total.Amount < 400e6 ||
+		*manifest.CPUNS > 100e6 {
 		t.Errorf("the step is %v, and run.json is %s", total, asJSON(t, manifest))
 	}
 	// The kernel starts a child's peak at its parent's, which is far above that of sleep.
@@ -86,7 +89,8 @@ func TestWallTimeComesWithPeakMemoryAndLeavesTheJVMAlone(t *testing.T) {
 
 func TestATimedCommandHasTheDeviceThatItWasSeenOn(t *testing.T) {
 	manifest := writeText(t, "", "run.json", `{"schema": 1, "collect": "time", "duration_ns": 5000, "device": "Acme G7"}`)
-	if devices := summarise(t, "-in", filepath.Dir(manifest)).Revisions[0].Devices; !slices.Equal(devices, []string{"Acme G7"}) {
+	if devices := summarise(t, "-in", filepath.Dir(manifest)).Revisions[0].Devices; !slices.Equal(devices,
+		[]string{"Acme G7"}) {
 		t.Errorf("the devices are %q", devices)
 	}
 }
@@ -112,7 +116,8 @@ func TestFilesThatAProgramWritesOrPrintsAreItsRun(t *testing.T) {
 		"printed as an error": {shell(`cat "$0" >&2`, log), log, ""},
 		"written and printed": {shell(`tee "$PULSEREPORT_OUT/log" < "$0"`, log), log, ""},
 		"as JAX writes":       {shell(jax, fixture("traces/jax.json.gz")), fixture("traces/jax.json.gz"), ""},
-		"among other files":   {shell(`cp "$0" "$PULSEREPORT_OUT"; cd "$PULSEREPORT_OUT"; mkfifo pipe; echo hi > notes`, trace), trace, "notes"},
+		"among other files": {shell(`cp "$0" "$PULSEREPORT_OUT"; cd "$PULSEREPORT_OUT"; mkfifo pipe; echo hi > notes`,
+			trace), trace, "notes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := recordInto(t, "", collecting("files", "-sample", "0"), test.command).wantStatus(statusOK)
@@ -120,7 +125,8 @@ func TestFilesThatAProgramWritesOrPrintsAreItsRun(t *testing.T) {
 			if asJSON(t, got.Revisions[0].Totals) != asJSON(t, want.Revisions[0].Totals) || got.Revisions[0].Runs != 1 {
 				t.Errorf("%d runs with totals %s", got.Revisions[0].Runs, asJSON(t, got.Revisions[0].Totals))
 			}
-			if said := asJSON(t, got.Warnings); strings.Contains(said, "unread-file") != (test.complaint != "") || !strings.Contains(said, test.complaint) {
+			if said := asJSON(t, got.Warnings); strings.Contains(said, "unread-file") != (test.complaint != "") ||
+				!strings.Contains(said, test.complaint) {
 				t.Errorf("warnings %s", said)
 			}
 		})
@@ -135,15 +141,21 @@ func TestAllProfilesOfOneStartAreOneRun(t *testing.T) {
 	} {
 		script := `cp "$0" "$1" "$PULSEREPORT_OUT"; cp "$0" "$PULSEREPORT_OUT/z-copy"`
 		o := recordInto(t, "", collecting("files", "-sample", "0"), shell(script, pair...)).wantStatus(statusOK)
-		got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK, "z-copy: the file is left out: it repeats").summary().Revisions[0]
+		got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK,
+			"z-copy: the file is left out: it repeats").summary().Revisions[0]
 		want := summarise(t, "-in", "both="+pair[0], "-in", "both="+pair[1]).Revisions[0]
-		if got.Runs != 1 || got.Steps != want.Steps || asJSON(t, got.Totals) != asJSON(t, want.Totals) || len(got.Scopes) != len(want.Scopes) {
-			t.Errorf("%d runs of %d steps, with totals %s; want one of %d with %s", got.Runs, got.Steps, asJSON(t, got.Totals), want.Steps, asJSON(t, want.Totals))
+		if got.Runs != 1 || got.Steps != want.Steps || asJSON(t, got.Totals) != asJSON(t, want.Totals) ||
+			len(got.Scopes) != len(want.Scopes) {
+			t.Errorf("%d runs of %d steps, with totals %s; want one of %d with %s", got.Runs, got.Steps,
+				asJSON(t, got.Totals), want.Steps, asJSON(t, want.Totals))
 		}
 	}
 	trace := fixture("training/stacks/base.json.gz")
-	o := recordInto(t, "", collecting("files", "-sample", "0"), []string{"cp", fixture(underDemand), trace, "$PULSEREPORT_OUT"})
-	got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK, "may hold the same work again").summary().Revisions[0]
+	o := recordInto(t, "", collecting("files", "-sample", "0"), []string{
+		"cp", fixture(underDemand), trace, "$PULSEREPORT_OUT",
+	})
+	got := mustBuild(t, "-format", "json", "-in", o.dir).wantStatus(statusOK,
+		"may hold the same work again").summary().Revisions[0]
 	if asJSON(t, got.Totals) != asJSON(t, summarise(t, "-in", trace).Revisions[0].Totals) {
 		t.Errorf("beside a log of another tool, the trace gives %s", asJSON(t, got.Totals))
 	}
@@ -155,7 +167,8 @@ func TestAProgramThatLeavesNothingToCollectFailsAtOnce(t *testing.T) {
 	if runs := manifestsIn(o.dir, "run-*/"); len(runs) != 1 || !manifestOf(t, o.path("run-001")).Incomplete {
 		t.Errorf("runs %v, want one that is incomplete", runs)
 	}
-	recordInto(t, "", nil, []string{"true"}).wantStatus(statusFailed, "wrote no profile", "-collect time", "-collect files", "-collect nsys")
+	recordInto(t, "", nil, []string{"true"}).wantStatus(statusFailed, "wrote no profile", "-collect time",
+		"-collect files", "-collect nsys")
 	recordInto(t, "", collecting("perf"), []string{"true"}).wantStatus(statusUnusable, "not one of")
 	recordInto(t, "", collecting("time", "-bytecodes"), []string{"true"}).wantStatus(statusUnusable, "-bytecodes")
 }
@@ -202,7 +215,8 @@ func TestNsightSystemsLeavesItsWorkAndNoEnvironment(t *testing.T) {
 		t.Errorf("%v is left of the capture", left)
 	}
 	got, want := summarise(t, "-in", out).Revisions[0], summarise(t, "-in", recording).Revisions[0]
-	if asJSON(t, got.Graphs) != asJSON(t, want.Graphs) || asJSON(t, got.Scopes) != asJSON(t, want.Scopes) || len(got.Scopes) == 0 {
+	if asJSON(t, got.Graphs) != asJSON(t, want.Graphs) || asJSON(t, got.Scopes) != asJSON(t, want.Scopes) ||
+		len(got.Scopes) == 0 {
 		t.Error("the kept database gives other tasks or scopes than the whole one")
 	}
 	t.Setenv("DATABASE", writeText(t, "", "damaged", "this is no database, however long it goes on"))

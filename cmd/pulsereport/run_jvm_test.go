@@ -72,7 +72,8 @@ func throughLauncher(t *testing.T, body string, options ...string) []string {
 			Files.writeString(Path.of(System.getProperty("tornado.profiler.dump.dir")), args[0], StandardOpenOption.APPEND);
 			`+body+`
 		}}`)
-	script := `cd "$(dirname "$1")"; ulimit -c 0; "$0" -Xint -version; "$0" -XX:TieredStopAtLevel=1 ` + strings.Join(options, " ") + ` "$@"; exit 0`
+	script := `cd "$(dirname "$1")"; ulimit -c 0; "$0" -Xint -version; "$0" -XX:TieredStopAtLevel=1 ` +
+		strings.Join(options, " ") + ` "$@"; exit 0`
 	return shell(script, program(t, "java"), source, execution("g", 5000, []kernel{{"k", 100}}))
 }
 
@@ -92,7 +93,8 @@ func TestOnlyTheProgramsJVMIsRecordedAndNoneOfItsSecrets(t *testing.T) {
 	o := recordInto(t, "", []string{"-jfr"}, throughLauncher(t, `throw new IllegalStateException("no device");`))
 	o.wantStatus(statusFailed, "uncaught exception: java.lang.IllegalStateException: no device")
 	dir := o.path("run-001")
-	if logs := slices.Concat(filesOf(t, dir, "gc*"), filesOf(t, dir, "*.jf?")); !slices.Equal(logs, []string{"gc.log", "recording.jfr"}) {
+	if logs := slices.Concat(filesOf(t, dir, "gc*"), filesOf(t, dir, "*.jf?")); !slices.Equal(logs,
+		[]string{"gc.log", "recording.jfr"}) {
 		t.Errorf("the JVMs left %v", logs)
 	}
 	wantText(t, o.file("run-001/gc.log"), "System.gc()")
@@ -116,7 +118,8 @@ func TestACrashShowsItsFatalErrorAndKeepsNoOtherJVMsRecording(t *testing.T) {
 func TestAStoredRunThatEndedInAnExceptionIsIncomplete(t *testing.T) {
 	dir := recordInto(t, "", nil, asProgram(t, "record=g", "record=g")).wantStatus(statusOK).path("run-001")
 	for thread, incomplete := range map[string]bool{"main": true, "Thread-3": false} {
-		writeText(t, dir, "stderr.log", `Exception in thread "`+thread+`" java.lang.OutOfMemoryError`+"\n\tat Main.main(Main.java:3)\n")
+		writeText(t, dir, "stderr.log",
+			`Exception in thread "`+thread+`" java.lang.OutOfMemoryError`+"\n\tat Main.main(Main.java:3)\n")
 		if got := loadRecordedRun(t, dir).Recording.Incomplete; strings.Contains(got, "OutOfMemoryError") != incomplete {
 			t.Errorf("after an exception in %s, the run is incomplete for %q", thread, got)
 		}
@@ -136,7 +139,8 @@ func TestAStoredRunThatEndedInAnExceptionIsIncomplete(t *testing.T) {
 func TestAReportSaysOnceThatBytecodesSlowedItsRuns(t *testing.T) {
 	command := asProgram(t, "replay="+fixture(underDemand), "bytecodes="+fixture("recording/under-demand-bytecodes.log"))
 	for flag, want := range map[string]int{"-bytecodes": 1, "-bytecodes=false": 0} {
-		kinds := warningKinds(summarise(t, "-in", recordInto(t, "", []string{flag, "-repeat", "2"}, command).wantStatus(statusOK).dir))
+		kinds := warningKinds(summarise(t, "-in",
+			recordInto(t, "", []string{flag, "-repeat", "2"}, command).wantStatus(statusOK).dir))
 		if got := strings.Count(strings.Join(kinds, " "), "slowed-by-bytecodes"); got != want {
 			t.Errorf("%s: warnings %v", flag, kinds)
 		}

@@ -22,7 +22,8 @@ func plannedLooks(c *cli.Context, jobs []runner.Job) ([]pipeline.Look, error) {
 	case !c.IsSet("max-repeat"):
 		return []pipeline.Look{{Runs: first}}, nil
 	case most < max(first, pipeline.FewestRuns):
-		return nil, fmt.Errorf("-max-repeat must be at least -repeat, and at least the %d runs that a verdict needs", pipeline.FewestRuns)
+		return nil, fmt.Errorf("-max-repeat must be at least -repeat, and at least the %d runs that a verdict needs",
+			pipeline.FewestRuns)
 	case len(jobs) < 2:
 		return nil, errors.New("-max-repeat goes on until a comparison is settled, and so needs two commands or variants")
 	case jobs[0].Unprofiled:

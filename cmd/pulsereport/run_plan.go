@@ -19,13 +19,15 @@ import (
 func recordingFlags() []cli.Flag {
 	const programs = "Your own programs"
 	return []cli.Flag{
-		&cli.DurationFlag{Name: "sample", Value: 10 * time.Millisecond, Usage: "sample the program and its GPU every `INTERVAL`; 0 for never"},
+		&cli.DurationFlag{Name: "sample", Value: 10 * time.Millisecond,
+			Usage: "sample the program and its GPU every `INTERVAL`; 0 for never"},
 		&cli.StringFlag{
 			Name: "collect", Category: programs, Value: store.CollectTornado,
 			Usage: "measure by `KIND`: tornado (TornadoVM's profiler), time (wall time), " +
 				"files (what it writes into $PULSEREPORT_OUT, or prints) or nsys (Nsight Systems)",
 		},
-		&cli.BoolFlag{Name: "bytecodes", Category: programs, DisableDefaultText: true, Usage: "add TornadoVM's bytecode log, which slows the program"},
+		&cli.BoolFlag{Name: "bytecodes", Category: programs, DisableDefaultText: true,
+			Usage: "add TornadoVM's bytecode log, which slows the program"},
 		&cli.BoolFlag{Name: "jfr", Category: programs, DisableDefaultText: true, Usage: "add a Java flight recording"},
 		&cli.BoolFlag{
 			Name: "gc-log", Category: programs, Value: true, DefaultText: "true with -collect tornado",
@@ -39,7 +41,8 @@ func recordingPlan(c *cli.Context) (runner.Plan, error) {
 	tornado := c.String("collect") == store.CollectTornado
 	plan := runner.Plan{
 		Collect: c.String("collect"), Sample: c.Duration("sample"), Verify: verifyRun,
-		Bytecodes: c.Bool("bytecodes"), GCLog: c.Bool("gc-log") && (tornado || c.IsSet("gc-log")), FlightRecording: c.Bool("jfr"),
+		Bytecodes: c.Bool("bytecodes"), GCLog: c.Bool("gc-log") && (tornado || c.IsSet("gc-log")),
+		FlightRecording: c.Bool("jfr"),
 	}
 	switch {
 	case plan.Sample != 0 && plan.Sample < time.Millisecond:
@@ -56,7 +59,8 @@ func recordingPlan(c *cli.Context) (runner.Plan, error) {
 // verifyRun reads a run as a report would. Its error is kept in run.json, and so has no path above the run.
 func verifyRun(dir string) error {
 	if _, err := parse.Load([]string{dir}, parse.Options{}); err != nil {
-		return errors.New(strings.NewReplacer(dir+": ", "", dir+string(os.PathSeparator), "", "\n", "; ").Replace(err.Error()))
+		return errors.New(strings.NewReplacer(dir+": ", "", dir+string(os.PathSeparator), "", "\n",
+			"; ").Replace(err.Error()))
 	}
 	return nil
 }

@@ -110,7 +110,8 @@ func measureBuild(b *testing.B, binary string, args ...string) (time.Duration, f
 // BenchmarkLargeLogs reports the median of each figure over its rounds. It needs 3 GB of temporary space.
 func BenchmarkLargeLogs(b *testing.B) {
 	dir := b.TempDir()
-	binary, small, large, out := buildBinary(b, dir), filepath.Join(dir, "100MB.json"), filepath.Join(dir, "1GB.json"), filepath.Join(dir, "report")
+	binary, small, large, out := buildBinary(b, dir), filepath.Join(dir, "100MB.json"), filepath.Join(dir, "1GB.json"),
+		filepath.Join(dir, "report")
 	writeLlamaShaped(b, small, 100e6)
 	writeLlamaShaped(b, large, 1e9)
 	figures := map[string][]float64{}

@@ -77,7 +77,8 @@ func BenchmarkTimelineFrames(b *testing.B) {
 			b.Fatalf("only %v events are drawn", events)
 		}
 		for name, value := range map[string]float64{
-			"events": events, "events/baseline": events / few, "cpu-ms/frame": cpu, "cpu/baseline": cpu / baseline, "ms/frame": interval,
+			"events": events, "events/baseline": events / few, "cpu-ms/frame": cpu, "cpu/baseline": cpu / baseline,
+			"ms/frame": interval,
 		} {
 			figures[name] = append(figures[name], value)
 		}

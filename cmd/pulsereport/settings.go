@@ -98,7 +98,8 @@ func chosenFormats(list string) ([]string, error) {
 	for format := range strings.SplitSeq(list, ",") {
 		format = strings.ToLower(strings.TrimSpace(format))
 		if render.FileName(format) == "" {
-			return nil, fmt.Errorf("-format: %q is not one of %s, %s", format, strings.Join(render.Formats(), ", "), render.Pprof)
+			return nil, fmt.Errorf("-format: %q is not one of %s, %s", format, strings.Join(render.Formats(), ", "),
+				render.Pprof)
 		}
 		if !slices.Contains(formats, format) {
 			formats = append(formats, format)

@@ -82,9 +82,12 @@ func TestTimelineLeadsFromAStepToOneLaunch(t *testing.T) {
 }
 
 func TestTimelinesLeaveTheWheelAndSwipesToThePage(t *testing.T) {
-	b := openReport(t, mustBuild(t, "-format", "html", "-in", "a="+writeLoopTrace(t, "a", 5, 20), "-in", "b="+fixture("gpu/naive")))
+	b := openReport(t, mustBuild(t, "-format", "html", "-in", "a="+writeLoopTrace(t, "a", 5, 20), "-in",
+		"b="+fixture("gpu/naive")))
 	b.run(chromedp.EmulateViewport(390, 700, chromedp.EmulateTouch), chromedp.Reload())
-	for card, surface := range map[string]string{"trace-timeline": "canvas", "timeline": ".chart", "memory-timeline": ".chart"} {
+	for card, surface := range map[string]string{
+		"trace-timeline": "canvas", "timeline": ".chart", "memory-timeline": ".chart",
+	} {
 		surface = "#" + card + " " + surface
 		for _, scroll := range []func(x, y float64){
 			func(x, y float64) { b.turnWheel(x, y, -120, 0) },

@@ -25,10 +25,14 @@ func scopeOf(t *testing.T, revision store.Revision, kind, name string) store.Sco
 
 func TestSmallTraces(t *testing.T) {
 	for args, want := range map[string]map[string]string{
-		"two-streams.json":              {"per_step.idle_ns": "600000", "per_step.host_ns": "600000", "per_step.copy_out_ns": "0"},
+		"two-streams.json": {
+			"per_step.idle_ns": "600000", "per_step.host_ns": "600000", "per_step.copy_out_ns": "0",
+		},
 		"step-brackets.json":            {"steps": "4", "per_step.total_ns": "1000000"},
 		"step-brackets.json -step step": {"steps": "4", "per_step.total_ns": "1000000"},
-		"jax-step-num.json":             {"steps": "4", "per_step.total_ns": "1000000", "per_step.exposed_communication_ns": "200000"},
+		"jax-step-num.json": {
+			"steps": "4", "per_step.total_ns": "1000000", "per_step.exposed_communication_ns": "200000",
+		},
 		"tf1-twice.json":                {"totals.kernel_ns": "50000", "totals.copy_in_ns": "20000"},
 		"legacy-autograd.json":          {"launches": "3", "totals.kernel_ns": "300000"},
 		"end-before-begin.json":         {"launches": "2", "totals.kernel_ns": "60000"},
@@ -43,7 +47,8 @@ func TestSmallTraces(t *testing.T) {
 				t.Errorf("%s: %s is %s, want %s", args, path, got, value)
 			}
 		}
-		if kinds := warningKinds(o.summary()); slices.Contains(kinds, "step-unused") || slices.Contains(kinds, "damaged-record") {
+		if kinds := warningKinds(o.summary()); slices.Contains(kinds, "step-unused") ||
+			slices.Contains(kinds, "damaged-record") {
 			t.Errorf("%s has the warnings %v", args, kinds)
 		}
 	}
@@ -51,19 +56,22 @@ func TestSmallTraces(t *testing.T) {
 }
 
 func TestGraphLaunchesWithoutKernelsAreNoIdleTime(t *testing.T) {
-	o := mustBuild(t, "-in", traceCase("graph-kernels-unrecorded.json")).wantStatus(statusOK, "6 graph launches have no kernels")
+	o := mustBuild(t, "-in", traceCase("graph-kernels-unrecorded.json")).wantStatus(statusOK,
+		"6 graph launches have no kernels")
 	if strings.Contains(o.stdout, "waits for the host") {
 		t.Errorf("the device is said to wait:\n%s", o.stdout)
 	}
 	o = mustBuild(t, "-in", fixture("training/nsys/tiny-graph.sqlite.gz")).wantStatus(statusOK, "--cuda-graph-trace=node")
-	if step := o.summary().Revisions[0].PerStep; !math.IsNaN(float64(step["kernel_ns"])) || !(step["busy_ns"] >= step["graph_replay_ns"]) {
+	if step := o.summary().Revisions[0].PerStep; !math.IsNaN(float64(step["kernel_ns"])) ||
+		!(step["busy_ns"] >= step["graph_replay_ns"]) {
 		t.Errorf("a step of replays has %v", step)
 	}
 }
 
 func TestRanksAreOneRun(t *testing.T) {
 	summary := summarise(t, "-in", traceCase("ranks-old"), "-in", traceCase("ranks-new"))
-	if rows := summary.Revisions[0].Timelines; summary.Comparisons[0].Verdict != "not_tested" || len(rows) != 8 || *rows[7].Rank != 7 {
+	if rows := summary.Revisions[0].Timelines; summary.Comparisons[0].Verdict != "not_tested" || len(rows) != 8 ||
+		*rows[7].Rank != 7 {
 		t.Errorf("the verdict is %s, with the timelines %s", summary.Comparisons[0].Verdict, asJSON(t, rows))
 	}
 	jobs := t.TempDir()
@@ -102,7 +110,8 @@ func TestBudgetsOnBusyTimeAndDeclaredMeasures(t *testing.T) {
 	} {
 		tryBuild(t, "-format", "json", "-in", traceCase("two-streams.json"), "-budget", budget).wantStatus(status)
 	}
-	tryBuild(t, "-format", "json", "-in", fixture("training/stacks/base.json.gz"), "-budget", "fill_ns=1us").wantStatus(statusFailed, "fill_ns a step")
+	tryBuild(t, "-format", "json", "-in", fixture("training/stacks/base.json.gz"), "-budget",
+		"fill_ns=1us").wantStatus(statusFailed, "fill_ns a step")
 }
 
 func TestScopesOfAPyTorchTraceAddUp(t *testing.T) {
@@ -119,7 +128,8 @@ func TestScopesOfAPyTorchTraceAddUp(t *testing.T) {
 	}
 	whole := float64(base.Totals["kernel_ns"])
 	wantNear(t, "the operators' kernels", operators, whole, 0)
-	wantNear(t, "the ranges' kernels", kernel(base, "range", "forward")+kernel(base, "range", "backward")+kernel(base, "range", "update"), whole, 0)
+	wantNear(t, "the ranges' kernels",
+		kernel(base, "range", "forward")+kernel(base, "range", "backward")+kernel(base, "range", "update"), whole, 0)
 	// The fault costs 1.33 ms a step, forward and backward, and there are four steps.
 	wantNear(t, "the fault", (kernel(upcast, "module", "Feed_1")-kernel(base, "module", "Feed_1"))/4, 1.33e6, 0.03)
 	wantNear(t, "its fellow", kernel(upcast, "module", "Feed_0"), float64(kernel(base, "module", "Feed_0")), 0.01)
@@ -139,7 +149,8 @@ func TestScopesOfAPyTorchTraceAddUp(t *testing.T) {
 
 func TestJAXKernelsBelongToTheirCalls(t *testing.T) {
 	r := summarise(t, "-in", fixture("traces/jax.json.gz")).Revisions[0]
-	wantNear(t, "the module's kernels", scopeOf(t, r, "module", "jit__lambda").Totals["kernel_ns"], float64(r.Totals["kernel_ns"]), 0)
+	wantNear(t, "the module's kernels", scopeOf(t, r, "module", "jit__lambda").Totals["kernel_ns"],
+		float64(r.Totals["kernel_ns"]), 0)
 	if r.Steps != 4 || r.PerStep["launches"] != 10 {
 		t.Errorf("%d steps of %v launches, want 4 of 10", r.Steps, r.PerStep["launches"])
 	}

@@ -24,7 +24,9 @@ type madeRun struct {
 func runDirs(t *testing.T, dir string, runs int, made func(run int) madeRun) string {
 	for run := range runs {
 		m, at := made(run), filepath.Join(dir, fmt.Sprintf("run-%03d", run+1))
-		m.Schema, m.Files = 1, []store.RunFile{{Name: "profile.json", Role: store.RoleProfile}, {Name: "stderr.log", Role: store.RoleOutput}}
+		m.Schema, m.Files = 1, []store.RunFile{
+			{Name: "profile.json", Role: store.RoleProfile}, {Name: "stderr.log", Role: store.RoleOutput},
+		}
 		writeText(t, at, store.ManifestName, asJSON(t, m.Manifest))
 		writeText(t, at, "profile.json", m.profile)
 		writeText(t, at, "stderr.log", m.stderr)
@@ -36,7 +38,9 @@ func runDirs(t *testing.T, dir string, runs int, made func(run int) madeRun) str
 func stepsOf(steps, run, factor int, graphs ...string) string {
 	var step strings.Builder
 	for _, graph := range graphs {
-		step.WriteString(execution(graph, factor*1_000_000+run*100, []kernel{{"a", factor*300_000 + run}, {"b", factor*200_000 + run}}))
+		step.WriteString(execution(graph, factor*1_000_000+run*100, []kernel{
+			{"a", factor*300_000 + run}, {"b", factor*200_000 + run},
+		}))
 	}
 	return strings.Repeat(step.String(), steps)
 }
@@ -52,7 +56,8 @@ func plainRuns(t *testing.T, factor int, graphs ...string) string {
 
 func TestAnInterruptedRunHidesNoRegression(t *testing.T) {
 	args := []string{"-format", "json", "-fail-on-regression", "-in", "base=" + shared(t, "cases/interrupted")}
-	args = append(args, "-in", "base="+fixture("fused/run-0[1-5].json.gz"), "-in", "new="+fixture("unfused/run-0[1-5].json.gz"))
+	args = append(args, "-in", "base="+fixture("fused/run-0[1-5].json.gz"), "-in",
+		"new="+fixture("unfused/run-0[1-5].json.gz"))
 	for _, warmup := range []string{"0", "3"} {
 		o := tryBuild(t, append(args, "-warmup", warmup)...).wantStatus(statusFailed, "the run is left out of base")
 		if runs := o.summary().Revisions[0].Runs; runs != 5 {
@@ -66,7 +71,9 @@ func TestRunsUnlikeTheirFellowsAreLeftOut(t *testing.T) {
 	for reason, odd := range map[string]madeRun{
 		"it has no steady step":                  {profile: stepsOf(1, 0, 9, "g", "h")},
 		"it ended early, with 1 of the usual 20": {profile: stepsOf(2, 0, 9, "g", "h")},
-		"it ended early, with 5 of the usual 20": {profile: stepsOf(6, 0, 9, "g", "h"), Manifest: store.Manifest{Incomplete: true}},
+		"it ended early, with 5 of the usual 20": {
+			profile: stepsOf(6, 0, 9, "g", "h"), Manifest: store.Manifest{Incomplete: true},
+		},
 		"it is of another program, with 0 of the 2": {
 			profile: strings.Repeat(execution("g", 9e6, []kernel{{"other", 8e6}}), 21),
 		},
@@ -83,7 +90,8 @@ func TestRunsUnlikeTheirFellowsAreLeftOut(t *testing.T) {
 
 func TestTwoProfilesOfOneProcessAreNotPooled(t *testing.T) {
 	alone := summarise(t, "-in", llama(t, "fp16")).Revisions[0]
-	o := mustBuild(t, "-format", "json", "-in", "fp16="+shared(t, "public/nsys/llama-fp16_cuda_gpu_kern_sum.csv"), "-in", llama(t, "fp16"))
+	o := mustBuild(t, "-format", "json", "-in", "fp16="+shared(t, "public/nsys/llama-fp16_cuda_gpu_kern_sum.csv"),
+		"-in", llama(t, "fp16"))
 	wantText(t, o.stderr, "kern_sum.csv: the run is left out of fp16")
 	if both := o.summary().Revisions[0]; asJSON(t, both) != asJSON(t, alone) {
 		t.Errorf("the revision has %d runs of %v", both.Runs, both.Sources)
@@ -92,9 +100,12 @@ func TestTwoProfilesOfOneProcessAreNotPooled(t *testing.T) {
 
 func TestRunsOfSeveralCommitsPassNoGate(t *testing.T) {
 	mixed := runDirs(t, t.TempDir(), 6, func(run int) madeRun {
-		return madeRun{profile: stepsOf(3, run, 1+run/4, "g"), Manifest: store.Manifest{GitCommit: new(strings.Repeat(fmt.Sprint(run/4), 40))}}
+		return madeRun{profile: stepsOf(3, run, 1+run/4, "g"), Manifest: store.Manifest{
+			GitCommit: new(strings.Repeat(fmt.Sprint(run/4), 40)),
+		}}
 	})
-	o := gated(t, plainRuns(t, 1, "g"), mixed, "-fail-on-regression").wantStatus(statusUnusable, "2 different commits (0000000000, 1111111111)")
+	o := gated(t, plainRuns(t, 1, "g"), mixed, "-fail-on-regression").wantStatus(statusUnusable,
+		"2 different commits (0000000000, 1111111111)")
 	if commit := o.summary().Revisions[1].Commit; commit != nil {
 		t.Errorf("the revision has the commit %s", *commit)
 	}
@@ -105,13 +116,15 @@ func TestUnlikeRunsThatBlurAChangePassNoGate(t *testing.T) {
 		commit := new(strings.Repeat(fmt.Sprint(run/4), 40))
 		return madeRun{profile: stepsOf(3, run, 1+8*(run/4), "g"), Manifest: store.Manifest{GitCommit: commit}}
 	})
-	gated(t, mixed, plainRuns(t, 2, "g"), "-fail-on-regression").wantStatus(statusUnusable, "not alike", "2 different commits")
+	gated(t, mixed, plainRuns(t, 2, "g"), "-fail-on-regression").wantStatus(statusUnusable, "not alike",
+		"2 different commits")
 	gated(t, mixed, plainRuns(t, 20, "g"), "-fail-on-regression").wantStatus(statusFailed)
 }
 
 func TestATimedCommandKeepsItsMeasuresInMetricsCSV(t *testing.T) {
 	dir := t.TempDir()
-	writeText(t, dir, store.ManifestName, `{"schema": 1, "collect": "time", "duration_ns": 9000, "cpu_ns": 5000, "peak_resident_bytes": 70}`)
+	writeText(t, dir, store.ManifestName,
+		`{"schema": 1, "collect": "time", "duration_ns": 9000, "cpu_ns": 5000, "peak_resident_bytes": 70}`)
 	table := mustBuild(t, "-format", "csv", "-in", dir).path("metrics.csv")
 	o := tryBuild(t, "-format", "json", "-in", table, "-budget", "cpu_ns=4us", "-budget", "peak_resident_bytes=60B")
 	o.wantStatus(statusFailed, "over by 1 µs", "over by 10 B")
@@ -150,7 +163,9 @@ func TestABailoutIsNoImprovement(t *testing.T) {
 		_, dir, _ := strings.Cut(runsOf(t, "", 5, func(run int) string { return half(run) + notice }), "=")
 		return dir
 	}
-	recorded := runDirs(t, t.TempDir(), 5, func(run int) madeRun { return madeRun{profile: half(run), stderr: "WARNING\n" + bailoutNotice} })
+	recorded := runDirs(t, t.TempDir(), 5, func(run int) madeRun {
+		return madeRun{profile: half(run), stderr: "WARNING\n" + bailoutNotice}
+	})
 	for name, changed := range map[string]string{
 		"run directories": recorded,
 		"console":         captured("token=7 " + bailoutNotice),
@@ -165,9 +180,11 @@ func TestABailoutIsNoImprovement(t *testing.T) {
 			return madeRun{profile: half(run)}
 		}),
 	} {
-		o := gated(t, base, changed, "-fail-on-regression", "-budget", "total_ns=1s").wantStatus(statusUnusable, "new had a bailout")
+		o := gated(t, base, changed, "-fail-on-regression", "-budget", "total_ns=1s").wantStatus(statusUnusable,
+			"new had a bailout")
 		s := o.summary()
-		if s.Warnings[0].Kind != model.Bailout || s.Comparisons[0].Verdict != "not_tested" || s.Gates[0].Evaluated || s.Gates[1].Evaluated {
+		if s.Warnings[0].Kind != model.Bailout || s.Comparisons[0].Verdict != "not_tested" || s.Gates[0].Evaluated ||
+			s.Gates[1].Evaluated {
 			t.Errorf("%s: %s, with warnings %v and gates %+v", name, s.Comparisons[0].Verdict, warningKinds(s), s.Gates)
 		}
 	}
@@ -185,12 +202,15 @@ func TestAFilteredSummaryStillHoldsTheWhole(t *testing.T) {
 	runs := plainRuns(t, 1, "layer_0", "layer_1")
 	stored := func(flags ...string) *outcome { return mustBuild(t, append(flags, "-format", "json", "-in", runs)...) }
 	filtered := stored("-exclude", "*.b", "-exclude", "layer_1.a")
-	if r := filtered.summary().Revisions[0]; len(r.Graphs) != 1 || len(r.Graphs[0].Tasks) != 1 || !slices.Equal(r.Filter.Exclude, []string{"*.b", "layer_1.a"}) {
+	if r := filtered.summary().Revisions[0]; len(r.Graphs) != 1 || len(r.Graphs[0].Tasks) != 1 ||
+		!slices.Equal(r.Filter.Exclude, []string{"*.b", "layer_1.a"}) {
 		t.Errorf("the summary has %s", asJSON(t, r))
 	}
 	const budget = "layer_*:kernel_ns=+10%"
-	wantText(t, gated(t, filtered.path("summary.json"), runs, "-budget", budget).wantStatus(statusOK).stdout, "(4 together)", "(0% against 1.00 ms")
-	if got, want := summarise(t, "-in", filtered.path("summary.json")), stored().summary(); asJSON(t, got.Revisions) != asJSON(t, want.Revisions) {
+	wantText(t, gated(t, filtered.path("summary.json"), runs, "-budget", budget).wantStatus(statusOK).stdout,
+		"(4 together)", "(0% against 1.00 ms")
+	if got, want := summarise(t, "-in", filtered.path("summary.json")), stored().summary(); asJSON(t,
+		got.Revisions) != asJSON(t, want.Revisions) {
 		t.Error("the summary does not read back whole")
 	}
 
@@ -206,8 +226,10 @@ func TestAFilteredSummaryStillHoldsTheWhole(t *testing.T) {
 	gated(t, asReleased(filtered), runs, "-budget", "layer_0.a:kernel_ns=+10%", "-fail-on-regression").wantStatus(statusOK)
 
 	other := plainRuns(t, 1, "other")
-	oneSided := gated(t, runs, other, "-include", "other.*", "-fail-on-regression").wantStatus(statusUnusable, "nothing in common")
-	tryBuild(t, "-format", "json", "-in", oneSided.path("summary.json"), "-fail-on-regression").wantStatus(statusUnusable, "nothing in common")
+	oneSided := gated(t, runs, other, "-include", "other.*", "-fail-on-regression").wantStatus(statusUnusable,
+		"nothing in common")
+	tryBuild(t, "-format", "json", "-in", oneSided.path("summary.json"),
+		"-fail-on-regression").wantStatus(statusUnusable, "nothing in common")
 	gated(t, asReleased(oneSided), other, "-fail-on-regression").wantStatus(statusUnusable, "nothing in common")
 }
 
@@ -215,14 +237,17 @@ func TestFailOnInconclusive(t *testing.T) {
 	base := plainRuns(t, 2, "g")
 	noisy := runDirs(t, t.TempDir(), 5, func(run int) madeRun { return madeRun{profile: stepsOf(3, run, 1+run, "g")} })
 	wantText(t, gated(t, base, noisy, "-fail-on-regression").wantStatus(statusOK).stdout, "passed: Inconclusive")
-	gated(t, base, noisy, "-fail-on-regression", "-fail-on-inconclusive").wantStatus(statusUnusable, "fail-on-inconclusive cannot be evaluated: Inconclusive")
+	gated(t, base, noisy, "-fail-on-regression", "-fail-on-inconclusive").wantStatus(statusUnusable,
+		"fail-on-inconclusive cannot be evaluated: Inconclusive")
 	gated(t, base, base, "-fail-on-inconclusive").wantStatus(statusOK)
-	gated(t, base, plainRuns(t, 3, "g"), "-fail-on-inconclusive").wantStatus(statusFailed, "With +5.0% allowed, it is over by 900 µs, 43%.")
+	gated(t, base, plainRuns(t, 3, "g"), "-fail-on-inconclusive").wantStatus(statusFailed,
+		"With +5.0% allowed, it is over by 900 µs, 43%.")
 }
 
 func TestAFailedBudgetGivesItsExcess(t *testing.T) {
 	log := func(ns int) string {
-		return writeText(t, "", "p.json", strings.Repeat(execution("g", 9e6, []kernel{{"k", ns}}, "TOTAL_COPY_IN_SIZE_BYTES", 1<<20+3<<10), 3))
+		return writeText(t, "", "p.json",
+			strings.Repeat(execution("g", 9e6, []kernel{{"k", ns}}, "TOTAL_COPY_IN_SIZE_BYTES", 1<<20+3<<10), 3))
 	}
 	for budget, want := range map[string]string{
 		"kernel_ns=3.3ms":    "is 3.304 ms in new, over the limit of 3.300 ms; over by 4 µs, 0.1%",

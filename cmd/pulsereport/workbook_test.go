@@ -82,13 +82,15 @@ func TestWorkbookOpensInLibreOffice(t *testing.T) {
 }
 
 func TestWorkbookOpensOnTheAnswer(t *testing.T) {
-	o := tryBuild(t, "-format", "xlsx", "-budget", "kernel_ns=1s", "-budget", "total_ns=+10%", "-in", fixture("fused"), "-in", fixture("unfused"))
+	o := tryBuild(t, "-format", "xlsx", "-budget", "kernel_ns=1s", "-budget", "total_ns=+10%", "-in", fixture("fused"),
+		"-in", fixture("unfused"))
 	book := openWorkbook(t, o.wantStatus(statusFailed))
 	first := book.GetSheetName(book.GetActiveSheetIndex())
 	text := sheetText(t, book, first)
 	rest := text
 	for _, part := range []string{
-		"unfused: 9.57 → 19.4 ms a step", "\nRegression, against fused", "\nfailed|total_ns=+10%", "over by", "\npassed|kernel_ns=1s",
+		"unfused: 9.57 → 19.4 ms a step", "\nRegression, against fused", "\nfailed|total_ns=+10%", "over by",
+		"\npassed|kernel_ns=1s",
 		"What to fix first", "Commit|Date|Device|Runs", "\nBase|fused|", "\nNew|unfused|", "NVIDIA H200 (OPENCL)|10|19.4 ms",
 	} {
 		var found bool

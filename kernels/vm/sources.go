@@ -43,7 +43,8 @@ func StackSource() string { return machine() + scalarSource + stackSource }
 
 // CompiledSource returns the OpenCL C of a kernel around the functions that a program was translated to.
 func CompiledSource(functions string) string {
-	return machine() + scalarSource + strings.Replace(compiledSource, "// The host puts the translated program here.", functions, 1)
+	return machine() + scalarSource +
+		strings.Replace(compiledSource, "// The host puts the translated program here.", functions, 1)
 }
 
 // TunedSource returns the OpenCL C of the interpreter of register code.

@@ -84,7 +84,9 @@ func (s *Subject) benchmarkMeasure(text string) (name string, pattern profile.Pa
 	if s.Comparison != nil {
 		benchmarks = slices.Concat(benchmarks, s.Comparison.Base.Benchmarks)
 	}
-	if !slices.ContainsFunc(benchmarks, func(b *profile.Benchmark) bool { return b.Result(name) != nil || name == profile.MainMeasure }) {
+	if !slices.ContainsFunc(benchmarks, func(b *profile.Benchmark) bool {
+		return b.Result(name) != nil || name == profile.MainMeasure
+	}) {
 		return "", pattern, false, nil
 	}
 	pattern, err = profile.ParsePattern(glob)
@@ -147,7 +149,8 @@ func (s *Subject) checkBenchmarks(gate *Gate, limits []benchmarkLimit, unmeasure
 		default:
 			result := before.Result(limit.measure.Name)
 			if result == nil || result.Unit != limit.measure.Unit {
-				unmeasured = fmt.Sprintf("%s has no %s in %q in the baseline", before.Name, limit.measure.Name, limit.measure.Unit)
+				unmeasured = fmt.Sprintf("%s has no %s in %q in the baseline", before.Name, limit.measure.Name,
+					limit.measure.Unit)
 				continue
 			}
 			base = result.Steady
@@ -179,7 +182,8 @@ func (s *Subject) checkBenchmarks(gate *Gate, limits []benchmarkLimit, unmeasure
 // both directions no sign fits all, so that a relative limit is how much worse each may get.
 func (s *Subject) checkBenchmark(l benchmarkLimit, base float64, mixed bool) (excess float64, text, excessText string) {
 	value, unit, limit, grounds := l.result.Steady, l.measure.Unit, l.amount, ""
-	floor := l.measure.Better == model.HigherIsBetter || l.measure.Better == model.NoDirection && math.Signbit(l.fraction+l.amount)
+	floor := l.measure.Better == model.HigherIsBetter ||
+		l.measure.Better == model.NoDirection && math.Signbit(l.fraction+l.amount)
 	side, past := 1.0, "over"
 	if floor {
 		side, past = -1, "under"

@@ -18,7 +18,8 @@ func (c *comparer) benchmarkTrends(revisions []*profile.Revision, successive []*
 				continue
 			}
 			trend, main := byName[b.Name], b.Results[0].Measure
-			if trend == nil || trend.summaries[i] != nil || trend.Measure.Unit != main.Unit || trend.Measure.Name != main.Name {
+			if trend == nil || trend.summaries[i] != nil || trend.Measure.Unit != main.Unit ||
+				trend.Measure.Name != main.Name {
 				trend = &Trend{summaries: make([]*profile.Summary, len(revisions))}
 				byName[b.Name], trends = trend, append(trends, trend)
 			}

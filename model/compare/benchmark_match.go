@@ -78,7 +78,8 @@ func (b *BenchmarkChange) classify(c *Comparison, whyMissing func(*profile.Bench
 		}
 	case b.Base.Results[0].Unit != b.New.Results[0].Unit || b.Base.Results[0].Name != b.New.Results[0].Name:
 		from, to := b.Base.Results[0], b.New.Results[0]
-		b.Status, b.Note = Broken, fmt.Sprintf("%s has %s in %q, and %s has %s in %q", c.Base.Label, from.Name, from.Unit, c.New.Label, to.Name, to.Unit)
+		b.Status, b.Note = Broken, fmt.Sprintf("%s has %s in %q, and %s has %s in %q", c.Base.Label, from.Name,
+			from.Unit, c.New.Label, to.Name, to.Unit)
 	default:
 		b.Status = Matched
 	}

@@ -48,10 +48,12 @@ func (b *Benchmarks) conclusion(c *Comparison) string {
 		return fmt.Sprintf("Not tested: %s cannot be compared (%s).", lost[0].Label(), lost[0].Note)
 	}
 	if len(b.Matched) == 0 {
-		return fmt.Sprintf("Not tested: %s and %s have no benchmark in common; -match OLD=NEW pairs renamed ones.", c.Base.Label, c.New.Label)
+		return fmt.Sprintf("Not tested: %s and %s have no benchmark in common; -match OLD=NEW pairs renamed ones.",
+			c.Base.Label, c.New.Label)
 	}
 	at := slices.IndexFunc(b.Matched, func(change *BenchmarkChange) bool { return change.Measures[0].Verdict == b.Verdict })
-	if doubtful := slices.IndexFunc(b.Matched, (*BenchmarkChange).mayHaveRegressed); b.Verdict == Inconclusive && doubtful >= 0 {
+	if doubtful := slices.IndexFunc(b.Matched, (*BenchmarkChange).mayHaveRegressed); b.Verdict == Inconclusive &&
+		doubtful >= 0 {
 		at = doubtful
 	}
 	first, share := b.Matched[at], fmt.Sprintf("%d of %d benchmarks", b.Count(b.Verdict), len(b.Matched))
@@ -103,12 +105,14 @@ func (b *BenchmarkChange) whyUntested() string {
 	if len(main.baseRuns) == 1 && len(main.newRuns) == 1 {
 		return "one run a side cannot tell a change from noise; " + main.Advice()
 	}
-	return fmt.Sprintf("%d and %d runs cannot tell a change from noise; %s", len(main.baseRuns), len(main.newRuns), main.Advice())
+	return fmt.Sprintf("%d and %d runs cannot tell a change from noise; %s", len(main.baseRuns), len(main.newRuns),
+		main.Advice())
 }
 
 func (b *BenchmarkChange) lead() string {
 	if !model.Measured(b.Spreads) {
 		return "The largest change is in " + b.evidence() + "."
 	}
-	return fmt.Sprintf("Against its spread, the largest change is in %s (%s spreads).", b.evidence(), model.Count.Format(b.Spreads))
+	return fmt.Sprintf("Against its spread, the largest change is in %s (%s spreads).", b.evidence(),
+		model.Count.Format(b.Spreads))
 }

@@ -90,7 +90,8 @@ func (b *Benchmarks) Count(verdict Verdict) (count int) {
 func (c *comparer) checkThresholds(revisions []*profile.Revision) error {
 	for _, t := range c.Thresholds {
 		if !t.Pattern.MatchesBenchmark(revisions...) {
-			return fmt.Errorf("-threshold: the pattern %q matches no benchmark%s", t.Pattern, profile.BenchmarkHint(revisions...))
+			return fmt.Errorf("-threshold: the pattern %q matches no benchmark%s", t.Pattern,
+				profile.BenchmarkHint(revisions...))
 		}
 	}
 	return nil
@@ -159,7 +160,8 @@ func (c *comparer) measureBenchmark(b *BenchmarkChange) (trusted bool) {
 		b.Measures = append(b.Measures, change)
 	}
 	from, to := b.Base.Results[0], b.New.Results[0]
-	if b.Spreads = math.Abs(to.Steady-from.Steady) / math.Hypot(from.Spread*from.Steady, to.Spread*to.Steady); math.IsInf(b.Spreads, 0) {
+	if b.Spreads = math.Abs(to.Steady-from.Steady) / math.Hypot(from.Spread*from.Steady,
+		to.Spread*to.Steady); math.IsInf(b.Spreads, 0) {
 		b.Spreads = model.Missing()
 	}
 	return trusted
@@ -239,7 +241,8 @@ func (b *Benchmarks) caveats(c *Comparison, trust bool) (warnings []model.Warnin
 		})
 	} else if trust {
 		warnings = append(warnings, model.Warning{Kind: "trusted-repeats", Text: fmt.Sprintf(
-			"-trust-repeats has no effect on %s against %s: their results hold no single repeats", c.New.Label, c.Base.Label)})
+			"-trust-repeats has no effect on %s against %s: their results hold no single repeats", c.New.Label,
+			c.Base.Label)})
 	}
 	const mostListed = 6
 	var unlike []string
@@ -252,7 +255,8 @@ func (b *Benchmarks) caveats(c *Comparison, trust bool) (warnings []model.Warnin
 	}
 	if slices.Sort(unlike); len(unlike) > 0 {
 		warnings = append(warnings, model.Warning{Kind: "different-settings", Text: fmt.Sprintf(
-			"the benchmarks of %s and %s ran with different settings: %s", c.Base.Label, c.New.Label, strings.Join(unlike, ", "))})
+			"the benchmarks of %s and %s ran with different settings: %s", c.Base.Label, c.New.Label,
+			strings.Join(unlike, ", "))})
 	}
 	return warnings
 }

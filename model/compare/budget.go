@@ -81,7 +81,8 @@ func ParseBudgetOf(text string, declared []model.Measure) (Budget, error) {
 }
 
 func (b *Budget) parseLimit(limit string) error {
-	unfit := fmt.Errorf("the limit %q does not fit %s; write one such as %s, or +10%% for a change from the baseline", limit, b.measure.Name, cmp.Or(limitExamples[b.measure.Unit], "150"))
+	unfit := fmt.Errorf("the limit %q does not fit %s; write one such as %s, or +10%% for a change from the baseline",
+		limit, b.measure.Name, cmp.Or(limitExamples[b.measure.Unit], "150"))
 	parts := limitSyntax.FindStringSubmatch(limit)
 	if parts == nil {
 		return unfit

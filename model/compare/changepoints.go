@@ -149,7 +149,8 @@ func (s search) dropWeakest(l *levels) bool {
 	weakest, least := 0, math.Inf(1)
 	for i := 1; i+1 < len(l.borders); i++ {
 		before, after := l.smooth[l.borders[i-1]:l.borders[i]], l.smooth[l.borders[i]:l.borders[i+1]]
-		step := min(math.Abs(stat.Mean(after, nil)-stat.Mean(before, nil)), math.Abs(stats.Median(after)-stats.Median(before)))
+		step := min(math.Abs(stat.Mean(after, nil)-stat.Mean(before, nil)),
+			math.Abs(stats.Median(after)-stats.Median(before)))
 		// Single values stray far more often than levels shift, and no later revision can confirm an old one.
 		if len(l.logs) >= longHistory && len(before) == 1 {
 			step /= 2

@@ -64,7 +64,8 @@ func (c *comparer) findCulprit(result *Comparison) *Culprit {
 	if found == nil {
 		return nil
 	}
-	delta, before := sumOf(found.terms), -sumOf(slices.DeleteFunc(slices.Clone(found.terms), func(t term) bool { return t.isNew }))
+	delta, before := sumOf(found.terms),
+		-sumOf(slices.DeleteFunc(slices.Clone(found.terms), func(t term) bool { return t.isNew }))
 	explains := result.changed() && delta/decided.Delta() >= 0.5
 	plain := !found.listed && math.Abs(delta) >= 2*smallestDecidingShare*step.Base && math.Abs(delta) >= 2*c.Threshold*before
 	if explains || !result.changed() && plain && (result.Verdict == NotTested || result.flagsAKernel()) {
@@ -200,7 +201,9 @@ func listOperators(within *suspect, terms []term, total float64) *suspect {
 func (s *suspect) culprit(all []term, result *Comparison) *Culprit {
 	c := &Culprit{DeltaNS: sumOf(s.terms)}
 	// Of numbered siblings, only those that changed are named.
-	keys, under := groupBy(s.terms, func(t term) (string, bool) { return strings.Join(s.path(t.Place)[:s.depth], "\x00"), true })
+	keys, under := groupBy(s.terms, func(t term) (string, bool) {
+		return strings.Join(s.path(t.Place)[:s.depth], "\x00"), true
+	})
 	var paths [][]string
 	for _, key := range keys {
 		if sumOf(under[key])/c.DeltaNS >= 0.25/float64(len(keys)) {
@@ -233,14 +236,17 @@ func (s *suspect) culprit(all []term, result *Comparison) *Culprit {
 		for _, t := range s.terms {
 			inside[t.Place] = true
 		}
-		others := slices.DeleteFunc(slices.Clone(all), func(t term) bool { return inside[t.Place] || t.Activity != diagnosis.Computing })
+		others := slices.DeleteFunc(slices.Clone(all), func(t term) bool {
+			return inside[t.Place] || t.Activity != diagnosis.Computing
+		})
 		if text := joinDetails(describeLargest(others, c.DeltaNS), true); text != "" {
 			c.Text += ". Also " + text
 		}
 	}
 	c.Text += "."
 	if row != nil && !agrees && slices.ContainsFunc(s.terms, func(t term) bool { return t.Activity != diagnosis.Computing }) {
-		c.Text += fmt.Sprintf(" The kernels of %s alone changed by %s.", model.ShortName(row.Name), model.Nanoseconds.Signed(row.Delta()))
+		c.Text += fmt.Sprintf(" The kernels of %s alone changed by %s.", model.ShortName(row.Name),
+			model.Nanoseconds.Signed(row.Delta()))
 	}
 	c.Text += restOfStep(c.DeltaNS, result.Metrics[profile.Total].Delta())
 	return c
@@ -351,6 +357,7 @@ func describeTerms(subject string, terms []term) (described, split string) {
 
 // typeName spells a C++ type as Python programs do.
 func typeName(written string) string {
-	names := map[string]string{"float": "float32", "double": "float64", "Half": "float16", "BFloat16": "bfloat16", "long int": "int64"}
+	names := map[string]string{"float": "float32", "double": "float64", "Half": "float16", "BFloat16": "bfloat16",
+		"long int": "int64"}
 	return cmp.Or(names[written], written)
 }

@@ -59,7 +59,8 @@ func (c *comparer) sum(result *Comparison, graph string, members []*TaskChange, 
 		if sum := wholeFamily(revision, familyOf[first.Graph], tasks); sum != nil {
 			return sum
 		}
-		return &profile.Task{Graph: familyOf[first.Graph], Name: first.Name, Methods: first.Methods, Operator: first.Operator, Summary: profile.Sum(tasks, len(revision.Runs))}
+		return &profile.Task{Graph: familyOf[first.Graph], Name: first.Name, Methods: first.Methods,
+			Operator: first.Operator, Summary: profile.Sum(tasks, len(revision.Runs))}
 	}
 	return c.taskChange(graph,
 		side(result.Base, func(t *TaskChange) *profile.Task { return t.BaseTask }),
@@ -68,7 +69,9 @@ func (c *comparer) sum(result *Comparison, graph string, members []*TaskChange, 
 
 // wholeFamily gives the sum that the revision holds already, if the tasks are just that.
 func wholeFamily(revision *profile.Revision, name string, tasks []*profile.Task) *profile.Task {
-	at, found := slices.BinarySearchFunc(revision.Families, name, func(g *profile.Graph, name string) int { return model.CompareNames(g.Name, name) })
+	at, found := slices.BinarySearchFunc(revision.Families, name, func(g *profile.Graph, name string) int {
+		return model.CompareNames(g.Name, name)
+	})
 	if !found || len(revision.Families[at].Members) != len(tasks) {
 		return nil
 	}
@@ -79,7 +82,9 @@ func wholeFamily(revision *profile.Revision, name string, tasks []*profile.Task)
 	}) {
 		return nil
 	}
-	if at, found = slices.BinarySearchFunc(family.Tasks, tasks[0].Name, func(t *profile.Task, name string) int { return model.CompareNames(t.Name, name) }); !found {
+	if at, found = slices.BinarySearchFunc(family.Tasks, tasks[0].Name, func(t *profile.Task, name string) int {
+		return model.CompareNames(t.Name, name)
+	}); !found {
 		return nil
 	}
 	return family.Tasks[at]

@@ -109,7 +109,9 @@ func mapNames(parts, wholes []*profile.Task) (mappings []Mapping, related int) {
 	became := map[*profile.Task][]*profile.Task{}
 	for _, part := range parts {
 		share := func(whole *profile.Task) float64 {
-			shared := slices.DeleteFunc(slices.Clone(words[part]), func(w string) bool { return !slices.Contains(words[whole], w) })
+			shared := slices.DeleteFunc(slices.Clone(words[part]), func(w string) bool {
+				return !slices.Contains(words[whole], w)
+			})
 			return float64(len(shared)) / float64(max(len(words[part]), 1))
 		}
 		best := slices.MaxFunc(wholes, func(a, b *profile.Task) int {

@@ -137,7 +137,8 @@ func (s *Subject) Within(b Budget) Gate {
 	}
 	valueText, limitText := b.figures(value, limit)
 	say := func(side string) string {
-		return fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, valueText, s.Revision.Label, grounds, side, limitText)
+		return fmt.Sprintf("%s is %s in %s%s, %s the limit of %s", what, valueText, s.Revision.Label, grounds, side,
+			limitText)
 	}
 	switch floor := b.measure.Better == model.HigherIsBetter; {
 	case floor && value < limit*(1-tolerance):

@@ -54,7 +54,9 @@ func (h *History) largest(unconfirmed bool) *LastingChange {
 	}
 	whole, task := best(h.Metrics, time), best(h.Families, time)
 	if whole == nil && task == nil {
-		return best(slices.Concat(h.Measures(), h.Benchmarks), func(c *LastingChange) float64 { return math.Abs(math.Log(c.After / c.Before)) })
+		return best(slices.Concat(h.Measures(), h.Benchmarks), func(c *LastingChange) float64 {
+			return math.Abs(math.Log(c.After / c.Before))
+		})
 	}
 	if math.Abs(task.delta()) >= math.Abs(whole.delta()) {
 		return task

@@ -52,12 +52,15 @@ func TestASmallChangeInOneKernelIsFound(t *testing.T) {
 func TestFiveRunsTestAnyNumberInEitherDirection(t *testing.T) {
 	s, c := simulator{rand.New(rand.NewPCG(11, 12))}, &comparer{Options: Options{Threshold: DefaultThreshold}}
 	for _, count := range []int{2, 4, 3000} {
-		for better, want := range map[model.Direction]Verdict{model.LowerIsBetter: Regression, model.HigherIsBetter: Improvement} {
+		for better, want := range map[model.Direction]Verdict{
+			model.LowerIsBetter: Regression, model.HigherIsBetter: Improvement,
+		} {
 			if changes := s.kernels(c, count, 5, 1.3, better); changes[0].Verdict != want || changes[1].Verdict != Unchanged {
 				t.Errorf("among %d: %s and %s, want %s and unchanged", count, changes[0].Verdict, changes[1].Verdict, want)
 			}
 		}
-		if change := s.kernels(c, count, 4, 1.3, model.LowerIsBetter)[0]; change.Verdict != NotTested || change.RunsNeeded != 5 {
+		if change := s.kernels(c, count, 4, 1.3, model.LowerIsBetter)[0]; change.Verdict != NotTested ||
+			change.RunsNeeded != 5 {
 			t.Errorf("four runs among %d: %s, and %d runs needed", count, change.Verdict, change.RunsNeeded)
 		}
 	}
@@ -67,7 +70,8 @@ func TestChangesWithUnequalRunsAreJudgedTogether(t *testing.T) {
 	s, c := simulator{rand.New(rand.NewPCG(13, 14))}, &comparer{Options: Options{Threshold: DefaultThreshold}}
 	var changes []*Change
 	for _, runs := range [][2]int{{1, 1}, {27, 13}, {6, 6}, {300, 200}} {
-		changes = append(changes, new(c.changeOf(s.series(runs[0], 1, 0.01), s.series(runs[1], 1.3, 0.01), model.LowerIsBetter)))
+		changes = append(changes, new(c.changeOf(s.series(runs[0], 1, 0.01), s.series(runs[1], 1.3, 0.01),
+			model.LowerIsBetter)))
 	}
 	c.judge(changes)
 	for i, want := range []Verdict{NotTested, Regression, Regression, Regression} {
@@ -99,7 +103,8 @@ func TestHistoriesOfSingleRuns(t *testing.T) {
 				found++
 			}
 		}
-		t.Logf("%d revisions: false alarms in %d and a step of 20%% found in %d of %d trials", revisions, alarms, found, trials)
+		t.Logf("%d revisions: false alarms in %d and a step of 20%% found in %d of %d trials", revisions, alarms, found,
+			trials)
 		if alarms > 0.05*trials || revisions >= 8 && found < 0.95*trials {
 			t.Error("the search is too weak or too eager")
 		}

@@ -34,7 +34,9 @@ func (c *comparer) compareScopes(result *Comparison) (changes []*ScopeChange) {
 	pairs.linkBy(base, changed, true, withoutLine)
 	pairs.linkBy(base, changed, true, func(s *profile.Scope) string { return s.Kind.String() + " " + s.Name })
 	inLineOrder := func(scopes []*profile.Scope) []*profile.Scope {
-		return slices.SortedFunc(slices.Values(scopes), func(a, b *profile.Scope) int { return model.CompareNames(a.Name, b.Name) })
+		return slices.SortedFunc(slices.Values(scopes), func(a, b *profile.Scope) int {
+			return model.CompareNames(a.Name, b.Name)
+		})
 	}
 	pairs.linkBy(inLineOrder(base), inLineOrder(changed), false, withoutLine)
 	var recorded [2][model.CallEvent]bool
@@ -46,7 +48,8 @@ func (c *comparer) compareScopes(result *Comparison) (changes []*ScopeChange) {
 	var tested []*Change
 	add := func(status Status, named *profile.Scope, before, after *profile.Summary) {
 		change := &ScopeChange{named.Kind, named.Name, status, c.change(before, after, profile.Kernel.Measure())}
-		if kind := min(named.Kind, model.OperatorEvent); recorded[0][kind] && recorded[1][kind] && model.Add(change.Base, change.New) > 0 {
+		if kind := min(named.Kind, model.OperatorEvent); recorded[0][kind] && recorded[1][kind] &&
+			model.Add(change.Base, change.New) > 0 {
 			changes, tested = append(changes, change), append(tested, &change.Change)
 		}
 	}

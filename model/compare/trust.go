@@ -37,11 +37,13 @@ func (c *comparer) weigh(result *Comparison) {
 	}
 	if result.vanishing = c.vanishing(result); result.vanishing != "" {
 		result.Warnings = append(result.Warnings, model.Warning{Kind: "graphs-vanished", Text: fmt.Sprintf(
-			"the gain of %s comes from %s; if that work moved to the host, no record has its time", result.New.Label, result.vanishing)})
+			"the gain of %s comes from %s; if that work moved to the host, no record has its time", result.New.Label,
+			result.vanishing)})
 	}
 	if onlyCold(result.Base) != onlyCold(result.New) && result.Base.Steps > 0 && result.New.Steps > 0 {
 		result.Warnings = append(result.Warnings, model.Warning{Kind: "different-steadiness", Text: fmt.Sprintf(
-			"only one of %s and %s got past its first step, so start-up alone can look like a change", result.Base.Label, result.New.Label)})
+			"only one of %s and %s got past its first step, so start-up alone can look like a change",
+			result.Base.Label, result.New.Label)})
 	}
 }
 
@@ -78,7 +80,8 @@ func (c *comparer) vanishing(result *Comparison) string {
 	if len(names) > listed {
 		names = append(names[:listed], fmt.Sprintf("%d more", len(names)-listed))
 	}
-	return fmt.Sprintf("graphs that vanished (%s: %s a step in %s)", strings.Join(names, ", "), model.Nanoseconds.Format(gone), result.Base.Label)
+	return fmt.Sprintf("graphs that vanished (%s: %s a step in %s)", strings.Join(names, ", "),
+		model.Nanoseconds.Format(gone), result.Base.Label)
 }
 
 // doubt says why a gate that the figures pass is not passed. A failure stands in spite of it.
@@ -87,7 +90,8 @@ func (s *Subject) doubt(relative bool) string {
 		return warning.Text
 	}
 	if c := s.Comparison; relative && onlyCold(c.Base) && !onlyCold(c.New) {
-		return fmt.Sprintf("the runs of %s ended after their first step, whose start-up would hide a regression of %s", c.Base.Label, c.New.Label)
+		return fmt.Sprintf("the runs of %s ended after their first step, whose start-up would hide a regression of %s",
+			c.Base.Label, c.New.Label)
 	}
 	return ""
 }

@@ -24,7 +24,8 @@ func unjoined(base, changed *profile.Revision) []model.Warning {
 	}
 	for _, sides := range [][2]*profile.Revision{{base, changed}, {changed, base}} {
 		timed, other := sides[0], sides[1]
-		if !slices.ContainsFunc(timed.Runs, profiled) || slices.ContainsFunc(other.Runs, profiled) || !slices.ContainsFunc(other.Runs, accompanies) {
+		if !slices.ContainsFunc(timed.Runs, profiled) || slices.ContainsFunc(other.Runs, profiled) ||
+			!slices.ContainsFunc(other.Runs, accompanies) {
 			continue
 		}
 		return []model.Warning{{Kind: "unjoined", Text: fmt.Sprintf(

@@ -58,7 +58,8 @@ func reasonsFor(base, changed *Kernel, ratio float64) (reasons []Reason) {
 	either := func(counter model.KeyCounter) float64 { return highest(base.Values[counter], changed.Values[counter]) }
 	for _, counter := range []model.KeyCounter{
 		model.DRAMBytes, model.BankConflicts, model.Instructions, model.LoadedSectors, model.ClockMHz, model.Blocks,
-		model.BlockThreads, model.Registers, model.SharedBytes, model.OccupancyPercent, model.L2HitPercent, model.L1HitPercent,
+		model.BlockThreads, model.Registers, model.SharedBytes, model.OccupancyPercent, model.L2HitPercent,
+		model.L1HitPercent,
 	} {
 		measure, from, to := base.Measures[counter], base.Values[counter], changed.Values[counter]
 		var counts bool
@@ -98,8 +99,10 @@ func otherReasons(base, changed *Kernel, ratio float64, explains func(from, to f
 	var candidates []Reason
 	for i := len(model.KeyCounters()); i < len(base.Measures); i++ {
 		measure, from := base.Measures[i], base.Values[i]
-		timeLike := measure.Unit == model.Nanoseconds || strings.Contains(strings.ToLower(measure.Name+string(measure.Unit)), "cycle")
-		if to, has := after[measure.Name]; has && measure.Combine == model.Summed && !timeLike && max(from, to) >= smallest && explains(from, to) {
+		timeLike := measure.Unit == model.Nanoseconds ||
+			strings.Contains(strings.ToLower(measure.Name+string(measure.Unit)), "cycle")
+		if to, has := after[measure.Name]; has && measure.Combine == model.Summed && !timeLike &&
+			max(from, to) >= smallest && explains(from, to) {
 			candidates = append(candidates, Reason{measure, from, to})
 		}
 	}

@@ -39,7 +39,8 @@ func Of(task *profile.Task) *Kernel {
 			at, known := columns[counted.Measures[i].Name]
 			if !known {
 				at, columns[counted.Measures[i].Name] = len(k.Values), len(k.Values)
-				k.Measures, k.Values, files = append(k.Measures, counted.Measures[i]), append(k.Values, model.Missing()), append(files, 0)
+				k.Measures, k.Values, files = append(k.Measures, counted.Measures[i]),
+					append(k.Values, model.Missing()), append(files, 0)
 			}
 			if model.Measured(value) {
 				mean := model.Add(k.Values[at], 0)
@@ -61,7 +62,8 @@ func Kernels(revision *profile.Revision) (kernels []*Kernel) {
 		}
 	}
 	slices.SortStableFunc(kernels, func(a, b *Kernel) int {
-		return cmp.Or(cmp.Compare(b.GainNS, a.GainNS), cmp.Compare(b.Task.Steady[profile.Kernel], a.Task.Steady[profile.Kernel]))
+		return cmp.Or(cmp.Compare(b.GainNS, a.GainNS),
+			cmp.Compare(b.Task.Steady[profile.Kernel], a.Task.Steady[profile.Kernel]))
 	})
 	return kernels
 }

@@ -180,7 +180,8 @@ func (t *tracer) placeOfCopy(works []work, index int) *scope {
 		return operator
 	}
 	for distance := 1; distance <= farthest; distance++ {
-		if at := index + distance; copied.Kind == model.CopyInEvent && at < len(works) && works[at].Kind == model.KernelEvent {
+		if at := index + distance; copied.Kind == model.CopyInEvent && at < len(works) &&
+			works[at].Kind == model.KernelEvent {
 			return t.between(nil, &works[at])
 		}
 		if at := index - distance; copied.Kind == model.CopyOutEvent && at >= 0 && works[at].Kind == model.KernelEvent {

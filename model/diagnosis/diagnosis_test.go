@@ -118,7 +118,8 @@ func TestAFaultComesFirstWithItsPlaceAndGain(t *testing.T) {
 		{faults{"serial-copy"}, nil, "input", "kernels", "torch.cuda.Stream"},
 		{faults{"serial-copy", "ahead"}, faults{"ahead"}, "input", "kernels", "torch.cuda.Stream"},
 		{faults{"pageable-copy"}, faults{"serial-copy"}, "input", "copies", "pin_memory"},
-		{faults{"allocation", "resident"}, faults{"resident"}, "forward › Layer_0 … Layer_3 › scratch", "kernels", "empty_cache"},
+		{faults{"allocation", "resident"}, faults{"resident"}, "forward › Layer_0 … Layer_3 › scratch", "kernels",
+			"empty_cache"},
 		{faults{"synchronisation"}, faults{"small kernels"}, "forward › Layer_0 … Layer_3", "kernels", ".item()"},
 		{faults{"synchronisation in a loop"}, nil, "update › log_norm", "host", ".item()"},
 	} {
@@ -172,13 +173,15 @@ func TestAFrameworksPauseIsTheFaultOfTheWaitThatExposesIt(t *testing.T) {
 func TestSeveralCausesAtOnce(t *testing.T) {
 	all := faults{"pageable-copy", "host-work", "allocation", "host-work late"}
 	d := alone(t, all.step)
-	for i, where := range []string{"input", "input › decode", "forward › Layer_0 … Layer_3 › scratch", "update › save_metrics"} {
+	for i, where := range []string{"input", "input › decode", "forward › Layer_0 … Layer_3 › scratch",
+		"update › save_metrics"} {
 		kind, _, _ := strings.Cut(all[i], " ")
 		at := slices.IndexFunc(d.Causes, func(c model.Cause) bool { return c.Kind == kind && c.Where == where })
 		if at < 0 {
 			t.Fatalf("no %s in %s: %+v", kind, where, d.Causes)
 		}
-		wantGain(t, d.Causes[at], stepOf(d)-stepOf(alone(t, append(slices.Delete(slices.Clone(all), i, i+1), "serial-copy").step)))
+		wantGain(t, d.Causes[at], stepOf(d)-stepOf(alone(t,
+			append(slices.Delete(slices.Clone(all), i, i+1), "serial-copy").step)))
 	}
 }
 
@@ -207,7 +210,8 @@ func TestACopyGainsNothingWhereTheHostIsLateAnyway(t *testing.T) {
 		}
 		m.synchronize()
 	})
-	if slices.ContainsFunc(d.Causes, func(c model.Cause) bool { return c.Kind == diagnosis.SerialCopy }) || d.Bound != "launches" || d.Caveat == "" {
+	if slices.ContainsFunc(d.Causes, func(c model.Cause) bool { return c.Kind == diagnosis.SerialCopy }) ||
+		d.Bound != "launches" || d.Caveat == "" {
 		t.Errorf("bound by %s, with %+v and the caveat %q", d.Bound, d.Causes, d.Caveat)
 	}
 }
@@ -227,7 +231,9 @@ func TestRanks(t *testing.T) {
 	}
 	even := job(2000, 0, 0)
 	wantGain(t, firstOf(t, even, diagnosis.ExposedCommunication, "reduce"), stepOf(even)-stepOf(job(1, 0, 0)))
-	for where, d := range map[string]*diagnosis.Diagnosis{"rank 2 › input › decode": job(2000, 3000, 0), "rank 3 › Layer_0": job(2000, 0, 3000)} {
+	for where, d := range map[string]*diagnosis.Diagnosis{
+		"rank 2 › input › decode": job(2000, 3000, 0), "rank 3 › Layer_0": job(2000, 0, 3000),
+	} {
 		wantGain(t, firstOf(t, d, diagnosis.Straggler, where), stepOf(d)-stepOf(even))
 		if wantGain(t, d.Causes[1], even.Causes[0].GainNS); d.Bound != "communication" || len(d.Causes) != 2 {
 			t.Errorf("bound by %s, with %+v", d.Bound, d.Causes)

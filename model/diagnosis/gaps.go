@@ -244,7 +244,8 @@ func (c *gapCharger) chargeDelay(piece model.Interval, d *delay, g *gap) {
 	if d.kind == HostWork || d.kind == Synchronisation && !d.closesStep {
 		place = c.placed(place, g)
 	}
-	c.add(charge{Interval: piece, kind: d.kind, scope: place, deed: d.deed, opens: !d.counted && d.kind != PageableCopy, idle: true})
+	c.add(charge{Interval: piece, kind: d.kind, scope: place, deed: d.deed, opens: !d.counted && d.kind != PageableCopy,
+		idle: true})
 	d.counted = true
 }
 

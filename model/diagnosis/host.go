@@ -180,7 +180,8 @@ func (h *host) delayOf(call int32, copied *work) (d delay, delays bool) {
 		return d, true
 	case kind == waitingCall && copied == nil && last != nil && last.isCopy() && e.Start-last.call.End() < adjacent:
 		d.copied = last
-	case kind != waitingCall && !isPageable(copied) && (copied.Kind != model.CopyOutEvent || copied.Memory != model.PageableMemory):
+	case kind != waitingCall && !isPageable(copied) &&
+		(copied.Kind != model.CopyOutEvent || copied.Memory != model.PageableMemory):
 		return d, false
 	}
 	if isPageable(d.copied) {
@@ -232,7 +233,8 @@ func (h *host) examine(pause model.Interval, next *work) {
 	moments := h.momentsOf(pause, next)
 	for len(moments) > 0 {
 		branch, count := moments[0].scope.branch(), 1
-		for count < len(moments) && (moments[count].scope == moments[count-1].scope || moments[count].scope.branch() == branch) {
+		for count < len(moments) && (moments[count].scope == moments[count-1].scope ||
+			moments[count].scope.branch() == branch) {
 			count++
 		}
 		part := moments[:count]
@@ -265,7 +267,8 @@ func (h *host) addOwnWork(moments []moment) {
 		if spent[m.scope] += float64(m.Length()); m.event == model.None {
 			continue
 		}
-		if e := &h.Events[m.event]; e.Kind >= model.OperatorEvent || e.Kind == model.FunctionEvent && isBuiltIn(h.Names[e.Name]) {
+		if e := &h.Events[m.event]; e.Kind >= model.OperatorEvent ||
+			e.Kind == model.FunctionEvent && isBuiltIn(h.Names[e.Name]) {
 			deed := h.deed(e)
 			if deeds[deed] += m.Length(); 2*deeds[deed] > d.Length() {
 				d.deed = deed

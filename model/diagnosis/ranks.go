@@ -64,7 +64,9 @@ func (l *lag) chargeWaiting(place *scope) {
 		}
 	}
 	for step, indexes := range byStep {
-		slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(w.charges[b].Length(), w.charges[a].Length()) })
+		slices.SortStableFunc(indexes, func(a, b int) int {
+			return cmp.Compare(w.charges[b].Length(), w.charges[a].Length())
+		})
 		left := int64(l.lateness(step))
 		for _, i := range indexes {
 			waiting := model.Interval{Start: w.charges[i].Start, End: w.charges[i].Start + min(left, w.charges[i].Length())}

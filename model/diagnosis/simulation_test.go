@@ -31,7 +31,8 @@ const (
 )
 
 func (m *machine) event(category, name string, start, end float64, args map[string]any) {
-	e := map[string]any{"ph": "X", "cat": category, "name": name, "ts": start, "dur": end - start, "pid": 9, "tid": 9, "args": args}
+	e := map[string]any{"ph": "X", "cat": category, "name": name, "ts": start, "dur": end - start, "pid": 9, "tid": 9,
+		"args": args}
 	if stream, onDevice := args["stream"]; onDevice {
 		e["pid"], e["tid"] = 0, stream
 	} else if m.noHost && category != "user_annotation" {
@@ -76,7 +77,9 @@ func (m *machine) queue(category, name, call string, length, bytes float64, bloc
 		until = start + length
 	}
 	m.call(call, until, map[string]any{"correlation": m.queued})
-	m.event(category, name, start, start+length, map[string]any{"correlation": m.queued, "device": 0, "stream": m.stream, "bytes": bytes})
+	m.event(category, name, start, start+length, map[string]any{
+		"correlation": m.queued, "device": 0, "stream": m.stream, "bytes": bytes,
+	})
 }
 
 func (m *machine) operator(name string, body func()) {
@@ -126,7 +129,10 @@ func allReduce(ranks []*machine, length float64) {
 		end = max(end, m.start()+length)
 	}
 	for _, m := range ranks {
-		m.span("reduce", func() { m.queue("kernel", "ncclDevKernel_AllReduce_Sum", "cudaLaunchKernel", end-m.start(), 0, false) })
+		m.span("reduce", func() {
+			m.queue("kernel", "ncclDevKernel_AllReduce_Sum", "cudaLaunchKernel", end-m.start(), 0,
+				false)
+		})
 	}
 }
 
@@ -145,7 +151,8 @@ func simulate(t *testing.T, size int, step func(ranks []*machine)) *diagnosis.Di
 		}
 	}
 	for rank, m := range ranks {
-		trace := map[string]any{"traceEvents": m.events, "deviceProperties": []any{map[string]any{"id": 0, "name": "NVIDIA H100"}}}
+		trace := map[string]any{"traceEvents": m.events,
+			"deviceProperties": []any{map[string]any{"id": 0, "name": "NVIDIA H100"}}}
 		if size > 1 {
 			trace["distributedInfo"] = map[string]any{"rank": rank, "world_size": size}
 		}

@@ -166,7 +166,8 @@ func (t *tally) addCharge(c *charge, slot int) {
 func (t *tally) typicalPlaces() (places []model.Place) {
 	for _, key := range t.placeOrder {
 		a := t.places[key]
-		p := model.Place{Operator: key.operator, Type: key.input, Activity: key.activity, NS: t.typical(a.ns), Launches: t.typical(a.count)}
+		p := model.Place{Operator: key.operator, Type: key.input, Activity: key.activity, NS: t.typical(a.ns),
+			Launches: t.typical(a.count)}
 		for _, s := range key.scope.path() {
 			if p.InCode = p.InCode || s.kind != model.RangeEvent; s.kind == model.ModuleEvent || p.Inner != nil {
 				p.Inner = append(p.Inner, s.name)

@@ -59,7 +59,8 @@ type timers struct{ upload, uploadQueue, download, downloadQueue, launch, host f
 
 // timersOf shares the dispatch of transfers out by their time, since no timer tells the two directions apart.
 func timersOf(f *profile.Figures) timers {
-	t := timers{upload: known(f[profile.CopyIn]), download: known(f[profile.CopyOut] - known(f[profile.OnDemand])), host: known(f[profile.Host])}
+	t := timers{upload: known(f[profile.CopyIn]), download: known(f[profile.CopyOut] - known(f[profile.OnDemand])),
+		host: known(f[profile.Host])}
 	queue := known(f[profile.TransferDispatch])
 	if t.launch = known(f[profile.Dispatch] - queue); t.upload+t.download > 0 {
 		t.uploadQueue = queue * t.upload / (t.upload + t.download)
@@ -117,7 +118,8 @@ func (t *timed) uploads() (causes []model.Cause) {
 			causes = append(causes, model.Cause{
 				Kind: RepeatedUpload, Where: where, GainNS: wasted * (s.upload + s.uploadQueue),
 				Evidence: fmt.Sprintf("%s is uploaded in every step and never downloaded, which takes %s. %s",
-					model.Bytes.Format(waste.Bytes), parts(wasted*s.upload, wasted*s.uploadQueue), largestBuffer(waste.Buffers)),
+					model.Bytes.Format(waste.Bytes), parts(wasted*s.upload, wasted*s.uploadQueue),
+					largestBuffer(waste.Buffers)),
 				Advice: "If the host does not change this data, transfer it with FIRST_EXECUTION.",
 			})
 			subject, share, bytes, rest.Kind = "Other uploads", 1-wasted, t.Steady[profile.Uploaded]-waste.Bytes, SerialCopy
@@ -137,9 +139,11 @@ func largestBuffer(buffers []*memory.Buffer) string {
 func (t *timed) downloads() model.Cause {
 	s := timersOf(&t.Steady)
 	return model.Cause{
-		Kind: SerialCopy, Where: t.where(func(s timers) float64 { return s.download + s.downloadQueue }), GainNS: s.download + s.downloadQueue,
-		Evidence: fmt.Sprintf("Downloads%s a step take %s.", amount(t.Steady[profile.CopyOutBytes]), parts(s.download, s.downloadQueue)),
-		Advice:   t.remedy(SerialCopy),
+		Kind: SerialCopy, Where: t.where(func(s timers) float64 { return s.download + s.downloadQueue }),
+		GainNS: s.download + s.downloadQueue,
+		Evidence: fmt.Sprintf("Downloads%s a step take %s.", amount(t.Steady[profile.CopyOutBytes]),
+			parts(s.download, s.downloadQueue)),
+		Advice: t.remedy(SerialCopy),
 	}
 }
 
@@ -160,7 +164,8 @@ func (t *timed) launches() model.Cause {
 	if t.hostIsLaunching() && s.host > 0 {
 		part, detail = func(s timers) float64 { return s.launch + s.host }, " of host time that no timer explains"
 		if s.launch > 0 {
-			detail = fmt.Sprintf(": %s of dispatch and %s%s", model.Nanoseconds.Format(s.launch), model.Nanoseconds.Format(s.host), detail)
+			detail = fmt.Sprintf(": %s of dispatch and %s%s", model.Nanoseconds.Format(s.launch),
+				model.Nanoseconds.Format(s.host), detail)
 		}
 	}
 	subject := "The one launch of a step takes"
@@ -191,7 +196,9 @@ func (t *timed) places() (places []model.Place) {
 	for _, graph := range t.AllGraphs {
 		add := func(operator, activity string, ns, launches float64) {
 			if ns > 0 {
-				places = append(places, model.Place{Outer: []string{graph.Name}, Operator: operator, Activity: activity, NS: ns, Launches: launches})
+				places = append(places, model.Place{
+					Outer: []string{graph.Name}, Operator: operator, Activity: activity, NS: ns, Launches: launches,
+				})
 			}
 		}
 		for _, task := range graph.Tasks {

@@ -160,15 +160,18 @@ func (w *wording) evidence(g *group) string {
 		if in != "" {
 			in = ", mostly" + in
 		}
-		return fmt.Sprintf("The device idles for %s a step while the host does work of its own%s%s.", gain, times(g.count), in)
+		return fmt.Sprintf("The device idles for %s a step while the host does work of its own%s%s.", gain,
+			times(g.count), in)
 	case Synchronisation:
-		return fmt.Sprintf("The host waits%s%s, and the device then idles for %s a step until the host is ahead again.", in, times(g.count), gain)
+		return fmt.Sprintf("The host waits%s%s, and the device then idles for %s a step until the host is ahead again.",
+			in, times(g.count), gain)
 	case LaunchOverhead:
 		count := max(g.count, 1)
 		return fmt.Sprintf("The device idles for %s a step between launches: %s of about %s.", gain,
 			counted(count, "gap"), model.Nanoseconds.Format(g.GainNS/count))
 	case Allocation:
-		return fmt.Sprintf("The device idles for %s a step while the host allocates or frees memory%s%s.", gain, in, times(g.count))
+		return fmt.Sprintf("The device idles for %s a step while the host allocates or frees memory%s%s.", gain, in,
+			times(g.count))
 	case StreamWait:
 		return fmt.Sprintf("The device idles for %s a step although its next work is queued%s.", gain, times(g.count))
 	case PageableCopy:

@@ -73,7 +73,8 @@ func (t *tracer) devicesOf(works []work, counts func(*model.TraceEvent) bool) (d
 }
 
 func newWorker(h *host, name string, ranked bool, works []work) *worker {
-	w := &worker{host: h, name: name, ranked: ranked, works: works, devices: h.devicesOf(works, func(*model.TraceEvent) bool { return true })}
+	w := &worker{host: h, name: name, ranked: ranked, works: works,
+		devices: h.devicesOf(works, func(*model.TraceEvent) bool { return true })}
 	var busy, running, computing, communicating []model.Interval
 	for _, device := range w.devices {
 		busy = append(busy, h.timeline.Devices[device].Working...)

@@ -19,7 +19,10 @@ func OfMemory(revision string, run *memory.Run) []Finding {
 		if model.Measured(w.NS) {
 			evidence += fmt.Sprintf(" The copies take about %s a step, estimated from their share of the bytes.", model.Nanoseconds.Format(w.NS))
 		}
-		found = append(found, Finding{Kind: kind, Revision: revision, NS: w.NS, Bytes: w.Bytes, Evidence: evidence + " " + listBuffers(w.Buffers), Advice: advice})
+		found = append(found, Finding{
+			Kind: kind, Revision: revision, NS: w.NS, Bytes: w.Bytes, Evidence: evidence + " " + listBuffers(w.Buffers),
+			Advice: advice,
+		})
 	}
 	size := model.Bytes.Format
 	if w := run.RepeatedUploads(); copiesMatter(w, run.StepTime) {

@@ -35,9 +35,12 @@ func transferBound(revision *profile.Revision) []Finding {
 	for _, family := range revision.Families {
 		f := &family.Steady
 		// Waiting alone does not make a graph transfer-bound: the copies themselves must be a fair part.
-		if f[profile.Copy]+model.Add(f[profile.TransferDispatch], 0) > f[profile.Kernel] && f[profile.Copy] > f[profile.Kernel]/2 {
-			names, copying, queue = append(names, family.Name), copying+f[profile.Copy], model.Add(queue, f[profile.TransferDispatch])
-			kernels, bytes = kernels+f[profile.Kernel], model.Add(bytes, model.Add(f[profile.CopyInBytes], f[profile.CopyOutBytes]))
+		if f[profile.Copy]+model.Add(f[profile.TransferDispatch], 0) > f[profile.Kernel] &&
+			f[profile.Copy] > f[profile.Kernel]/2 {
+			names, copying, queue = append(names, family.Name), copying+f[profile.Copy],
+				model.Add(queue, f[profile.TransferDispatch])
+			kernels, bytes = kernels+f[profile.Kernel],
+				model.Add(bytes, model.Add(f[profile.CopyInBytes], f[profile.CopyOutBytes]))
 		}
 	}
 	if names == nil {
@@ -55,7 +58,8 @@ func transferBound(revision *profile.Revision) []Finding {
 	}
 	return []Finding{{
 		Kind: "transfer-bound", NS: copying + queue, Bytes: bytes,
-		Evidence: fmt.Sprintf("%s %s a step copying%s%s, against %s in kernels.", subject, ns(copying+queue), amount, parts, ns(kernels)),
+		Evidence: fmt.Sprintf("%s %s a step copying%s%s, against %s in kernels.", subject, ns(copying+queue), amount,
+			parts, ns(kernels)),
 		Advice: "Upload data that does not change only once (in TornadoVM, FIRST_EXECUTION), keep intermediate results on the device, " +
 			"and download only what the host reads.",
 	}}
@@ -97,7 +101,8 @@ func unexplainedTime(revision *profile.Revision) []Finding {
 	host, step := revision.Steady[profile.Host], revision.Steady[profile.Total]
 	// Where a trace lacks the kernels of graph launches, its warning says what fills the step.
 	unseen := len(revision.StepRules) > 0 && !model.Measured(revision.Steady[profile.Idle])
-	if !(host >= notable*step) || !model.Measured(model.Add(revision.Steady[profile.Kernel], revision.Steady[profile.Idle])) || unseen {
+	if !(host >= notable*step) || !model.Measured(model.Add(revision.Steady[profile.Kernel],
+		revision.Steady[profile.Idle])) || unseen {
 		return nil
 	}
 	finding := Finding{

@@ -103,7 +103,8 @@ func (run *steadyRun) hasOutliers() bool {
 		}
 		// Judging by the neighbours keeps a slow start or a change of level from counting as outliers.
 		const near = 10
-		if usual := stats.Median(times[max(0, i-near):min(len(times), i+near+1)]); time > 1.5*usual && time > usual+6*run.jitter {
+		if usual := stats.Median(times[max(0, i-near):min(len(times), i+near+1)]); time > 1.5*usual &&
+			time > usual+6*run.jitter {
 			return true
 		}
 	}
@@ -134,8 +135,9 @@ func outlierSteps(revision *profile.Revision, runs []steadyRun) []Finding {
 	}
 	return []Finding{{
 		Kind: "outlier-steps", NS: excess / float64(steps), Bytes: model.Missing(),
-		Evidence: fmt.Sprintf("%d of %d steady steps took far longer than those around them, up to %s.", slow, steps, model.Nanoseconds.Format(worst)),
-		Advice:   advice,
+		Evidence: fmt.Sprintf("%d of %d steady steps took far longer than those around them, up to %s.", slow, steps,
+			model.Nanoseconds.Format(worst)),
+		Advice: advice,
 	}}
 }
 

@@ -110,7 +110,8 @@ func TestSamplesOfAPoolAndOfOneLambdaAreMerged(t *testing.T) {
 		return &profile.Run{Data: &model.Run{CallTrees: []model.CallTree{tree}}}
 	}
 	graph := flame.OfSamples(&profile.Revision{Runs: []*profile.Run{
-		run("pool-1-thread-2", "A$$Lambda$14+0x0008.9.run"), run("pool-1-thread-13", "A$$Lambda/0x7f00.run"), run("C2", "B.f"),
+		run("pool-1-thread-2", "A$$Lambda$14+0x0008.9.run"), run("pool-1-thread-13", "A$$Lambda/0x7f00.run"),
+		run("C2", "B.f"),
 	}})
 	wantStacks(t, graph, map[string]float64{"pool-*-thread-*;A$$Lambda.run": 4, "C2;B.f": 2})
 }

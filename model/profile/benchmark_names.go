@@ -48,7 +48,8 @@ func (n *benchmarkNames) meet(id *model.BenchmarkID) {
 		n.namesakes[id.Name] = &namesakes{first: id}
 		return
 	}
-	same.harnesses, same.packages = same.harnesses || id.Harness != same.first.Harness, same.packages || id.Package != same.first.Package
+	same.harnesses, same.packages = same.harnesses || id.Harness != same.first.Harness, same.packages ||
+		id.Package != same.first.Package
 	for _, p := range id.Parameters {
 		if p.Role == model.Qualifier && !slices.Contains(same.first.Parameters, p) {
 			same.qualifiers = union(same.qualifiers, p.Name)
@@ -136,7 +137,9 @@ func (b *Benchmark) Label() string {
 // Matches reports whether the pattern fits the benchmark's name: as it is shown, with or without its package,
 // its arguments and Go's "Benchmark". A pattern thus keeps working when a namesake is added.
 func (b *Benchmark) Matches(p Pattern) bool {
-	for _, name := range [...]string{b.ID.Name + b.distinction, b.ID.Name, b.ID.Family, b.ID.Name + "-" + setting(&b.ID, model.ProcessorsSetting)} {
+	for _, name := range [...]string{
+		b.ID.Name + b.distinction, b.ID.Name, b.ID.Family, b.ID.Name + "-" + setting(&b.ID, model.ProcessorsSetting),
+	} {
 		if p.Matches(name) || p.Matches(b.ID.Package+name) || p.Matches(strings.TrimPrefix(name, "Benchmark")) {
 			return true
 		}

@@ -81,7 +81,9 @@ func mergeBenchmarks(revisions []*Revision) {
 					byName[b.Name], r.Benchmarks = b, append(r.Benchmarks, b)
 				}
 				if err := b.add(data); err != nil {
-					r.Warnings = append(r.Warnings, model.Warning{Kind: "mixed-units", File: run.Data.Name, Text: err.Error()})
+					r.Warnings = append(r.Warnings, model.Warning{
+						Kind: "mixed-units", File: run.Data.Name, Text: err.Error(),
+					})
 				}
 				r.Devices = union(r.Devices, setting(&data.BenchmarkID, model.DeviceSetting))
 			}
@@ -113,7 +115,8 @@ func (b *Benchmark) add(data *model.Benchmark) (err error) {
 		}
 		result := b.Results[at]
 		if result.Unit != part.Unit {
-			err = fmt.Errorf("%s of %s is in %q here and in %q in an earlier run, so this one is left out", part.Name, b.Name, part.Unit, result.Unit)
+			err = fmt.Errorf("%s of %s is in %q here and in %q in an earlier run, so this one is left out", part.Name,
+				b.Name, part.Unit, result.Unit)
 			continue
 		}
 		for _, reading := range part.Readings {
@@ -148,9 +151,11 @@ func (b *Benchmark) settle() {
 	for _, result := range b.Results {
 		var spreads []float64
 		for _, reading := range result.Readings {
-			result.RunValues, spreads = append(result.RunValues, reading.Value), append(spreads, reading.Deviation/math.Abs(reading.Value))
+			result.RunValues, spreads = append(result.RunValues, reading.Value),
+				append(spreads, reading.Deviation/math.Abs(reading.Value))
 		}
-		result.Total, result.Steady, result.Spread = stats.MeanOf(result.RunValues), stats.Median(result.RunValues), stats.Median(spreads)
+		result.Total, result.Steady, result.Spread = stats.MeanOf(result.RunValues), stats.Median(result.RunValues),
+			stats.Median(spreads)
 		if !model.Measured(result.Spread) && len(result.RunValues) > 1 {
 			result.Spread = stat.StdDev(result.RunValues, nil) / math.Abs(result.Steady)
 		}
@@ -165,7 +170,8 @@ func (r *Revision) selectBenchmarks(options Options) {
 	r.Benchmarks = slices.Clone(r.Benchmarks)
 	hidden := 0
 	for i, whole := range r.Benchmarks {
-		if len(options.Include) > 0 && !slices.ContainsFunc(options.Include, whole.Matches) || slices.ContainsFunc(options.Exclude, whole.Matches) {
+		if len(options.Include) > 0 && !slices.ContainsFunc(options.Include, whole.Matches) ||
+			slices.ContainsFunc(options.Exclude, whole.Matches) {
 			r.Benchmarks[i] = new(*whole)
 			r.Benchmarks[i].Hidden = true
 			hidden++

@@ -110,7 +110,8 @@ func replayedGraph(r *Run) (int, string) {
 		return 0, ""
 	}
 	for i := range r.Data.Records {
-		if record := &r.Data.Records[i]; record.Kind == model.Replay && !model.Measured(r.Totals[Busy]) && r.Data.Trace == nil {
+		if record := &r.Data.Records[i]; record.Kind == model.Replay && !model.Measured(r.Totals[Busy]) &&
+			r.Data.Trace == nil {
 			return record.Line, fmt.Sprintf("graph %q is replayed from a capture: its kernels and copies are not measured, and fall under host and other", r.Data.Graphs[record.Graph])
 		}
 	}
@@ -154,13 +155,16 @@ func (r *Revision) revisionCaveats() []model.Warning {
 		warnings = append(warnings, model.Warning{Kind: kind, Text: r.Label + ": " + fmt.Sprintf(format, args...)})
 	}
 	if slices.ContainsFunc(r.Runs, func(run *Run) bool { return !slices.Equal(run.devices(), r.Devices) && len(run.devices()) > 0 }) {
-		warn(model.MixedDevices, "its runs used different devices (%s), so their spread is not noise", strings.Join(r.Devices, ", "))
+		warn(model.MixedDevices, "its runs used different devices (%s), so their spread is not noise",
+			strings.Join(r.Devices, ", "))
 	}
 	if len(r.StepRules) > 1 {
-		warn("mixed-steps", "its runs are divided into steps in different ways (%s); -step names one marker for all", someOf(r.StepRules))
+		warn("mixed-steps", "its runs are divided into steps in different ways (%s); -step names one marker for all",
+			someOf(r.StepRules))
 	}
 	if other := r.otherProgram(); other != nil {
-		warn(model.MixedPrograms, "%s has no task in common with %s, so they are hardly runs of one program", other.Data.Name, r.Runs[0].Data.Name)
+		warn(model.MixedPrograms, "%s has no task in common with %s, so they are hardly runs of one program",
+			other.Data.Name, r.Runs[0].Data.Name)
 	}
 	var untimed []string
 	for _, task := range Tasks(r.Graphs) {
@@ -184,7 +188,8 @@ func (r *Revision) otherProgram() *Run {
 		first[task.Name] = true
 	}
 	for _, run := range r.Runs[1:] {
-		if tasks := run.Data.Tasks; len(first) > 0 && len(tasks) > 0 && !slices.ContainsFunc(tasks, func(t model.Task) bool { return first[t.Name] }) {
+		if tasks := run.Data.Tasks; len(first) > 0 && len(tasks) > 0 &&
+			!slices.ContainsFunc(tasks, func(t model.Task) bool { return first[t.Name] }) {
 			return run
 		}
 	}

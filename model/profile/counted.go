@@ -37,7 +37,8 @@ func (r *Revision) joinCounters() {
 				task.Counted = append(task.Counted, Counted{kernel, counters.Measures})
 				for _, counter := range followedCounters {
 					// A stored summary has the measures among its figures.
-					if value := kernel.Values[counter]; model.Measured(value) && run.Data.Digest == nil && !entered[measureOf{task, counter}] {
+					if value := kernel.Values[counter]; model.Measured(value) && run.Data.Digest == nil &&
+						!entered[measureOf{task, counter}] {
 						entered[measureOf{task, counter}] = true
 						enterCounter(i, counters.Measures[counter], value, &task.Summary, &graph.Summary, &r.Summary)
 					}
@@ -98,8 +99,10 @@ func (r *Revision) eachCountedTask(counters *model.Counters, visit func(*Graph, 
 		}
 	}
 	if len(unused) > 0 {
-		r.Warnings = append(slices.Clip(r.Warnings), model.Warning{Kind: "counters-unmatched", File: counters.File, Text: fmt.Sprintf(
-			"%d of its %d kernels are no task of %s, so their counters are left out: %s", len(unused), len(names), r.Label, someOf(unused))})
+		r.Warnings = append(slices.Clip(r.Warnings),
+			model.Warning{Kind: "counters-unmatched", File: counters.File, Text: fmt.Sprintf(
+				"%d of its %d kernels are no task of %s, so their counters are left out: %s", len(unused), len(names),
+				r.Label, someOf(unused))})
 	}
 }
 

@@ -31,7 +31,8 @@ func (s *Summary) Series(name string) Series {
 	}
 	none := model.Missing()
 	return Series{
-		Measure: model.Measure{Name: name}, Total: none, Steady: none, RunValues: slices.Repeat([]float64{none}, len(s.RunValues)),
+		Measure: model.Measure{Name: name}, Total: none, Steady: none,
+		RunValues: slices.Repeat([]float64{none}, len(s.RunValues)),
 	}
 }
 
@@ -141,7 +142,9 @@ type gatherer struct {
 func (r *Run) summariseDeclared(slots []int) {
 	g := gatherer{r, slots, map[model.Metric]model.Measure{}, map[subject]*gathering{}, map[subject]bool{}}
 	for i, info := range r.Data.Extra {
-		at := slices.IndexFunc(r.Data.Measures, func(m model.Measure) bool { return m.Name == info.Name && m.Unit == info.Unit })
+		at := slices.IndexFunc(r.Data.Measures, func(m model.Measure) bool {
+			return m.Name == info.Name && m.Unit == info.Unit
+		})
 		if _, builtIn := QuantityNamed(info.Name); at >= 0 && !builtIn {
 			g.measures[model.FirstExtraMetric+model.Metric(i)] = r.Data.Measures[at]
 		}

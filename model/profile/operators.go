@@ -26,7 +26,9 @@ func nameOperators(revisions []*Revision) {
 	for _, revision := range revisions {
 		for _, task := range Tasks(revision.Graphs) {
 			if under := spent[task.Name]; under != nil {
-				task.Operator = slices.MaxFunc(slices.Sorted(maps.Keys(under)), func(a, b string) int { return cmp.Compare(under[a], under[b]) })
+				task.Operator = slices.MaxFunc(slices.Sorted(maps.Keys(under)), func(a, b string) int {
+					return cmp.Compare(under[a], under[b])
+				})
 			}
 		}
 	}

@@ -74,7 +74,8 @@ func checkPatterns(revisions []*Revision, options Options) error {
 	}
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(tasks, func(task *Task) bool { return pattern.Matches(task.ID()) }) {
-			return fmt.Errorf("the pattern %q matches no task%s", pattern, cmp.Or(PatternHint(tasks), BenchmarkHint(revisions...)))
+			return fmt.Errorf("the pattern %q matches no task%s", pattern,
+				cmp.Or(PatternHint(tasks), BenchmarkHint(revisions...)))
 		}
 	}
 	return nil
@@ -106,7 +107,8 @@ func (r *Revision) selectTasks(options Options) {
 	}
 	if len(Tasks(r.Graphs)) < len(Tasks(r.AllGraphs)) {
 		r.Warnings = append(r.Warnings, model.Warning{
-			Kind: model.TasksLeftOut, Text: "-include and -exclude leave tasks out of the views by task; totals, the figures of a step, the verdict and the gates still cover every task",
+			Kind: model.TasksLeftOut,
+			Text: "-include and -exclude leave tasks out of the views by task; totals, the figures of a step, the verdict and the gates still cover every task",
 		})
 	}
 }

@@ -216,7 +216,8 @@ func analyseRevision(data *model.Revision, options Options) (*Revision, error) {
 	for _, run := range r.Runs {
 		runData := run.Data
 		if options.Warmup > 0 && len(runData.Records) > 0 && runData.Digest == nil && run.used == 0 {
-			return nil, fmt.Errorf("%s: -warmup %d leaves none of the run's %d steps", runData.Name, options.Warmup, len(run.Steps))
+			return nil, fmt.Errorf("%s: -warmup %d leaves none of the run's %d steps", runData.Name, options.Warmup,
+				len(run.Steps))
 		}
 		r.Steps += run.stepCount
 		r.Sources, r.StepRules = union(r.Sources, runData.Source), union(r.StepRules, run.stepRule())

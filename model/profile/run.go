@@ -148,7 +148,8 @@ func (r *Run) divideIntoSteps(marker string) {
 	stepOfExecution, count := AssignSteps(sequence, int32(markerIndex))
 	r.stepCount, r.Steps, r.StepOf = count, make([]Step, count), make([]int32, len(records))
 	for i := range r.Steps {
-		r.Steps[i] = Step{Figures: unmeasured, Cold: i == 0 && r.Data.Source != model.WallClock, Start: model.Missing(), End: model.Missing()}
+		r.Steps[i] = Step{Figures: unmeasured, Cold: i == 0 && r.Data.Source != model.WallClock, Start: model.Missing(),
+			End: model.Missing()}
 	}
 	// A download on demand belongs to the step in which its graph last ran.
 	latest := slices.Repeat([]int32{SetUp}, len(r.Data.Graphs))

@@ -28,7 +28,9 @@ func (r *Run) summariseScopes() {
 		return
 	}
 	launches := slices.Clone(r.Timeline.Launches)
-	slices.SortStableFunc(launches, func(a, b timeline.Launch) int { return int(trace.Events[a.Event].Step - trace.Events[b.Event].Step) })
+	slices.SortStableFunc(launches, func(a, b timeline.Launch) int {
+		return int(trace.Events[a.Event].Step - trace.Events[b.Event].Step)
+	})
 	type columns struct{ kernel, launches, copy column }
 	sums := make([]columns, len(scopes))
 	for _, launch := range launches {

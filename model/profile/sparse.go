@@ -114,5 +114,6 @@ func appleTicks(r *Run) (int, string) {
 		return 0, ""
 	}
 	return 0, fmt.Sprintf("OpenCL on %s gives event times in ticks, which are logged as nanoseconds: kernel, copy and dispatch times "+
-		"are about 41.7 times too small, and the rest falls under host and other; the step time is right", r.Data.Tasks[at].Device)
+		"are about 41.7 times too small, and the rest falls under host and other; the step time is right",
+		r.Data.Tasks[at].Device)
 }

@@ -50,7 +50,8 @@ func (s *runSummary) describe(q Quantity, values []float64) {
 }
 
 func newSummary(runs int) Summary {
-	s := Summary{Totals: unmeasured, RunValues: make([]Figures, runs), Steady: unmeasured, All: unmeasured, Low: unmeasured, High: unmeasured}
+	s := Summary{Totals: unmeasured, RunValues: make([]Figures, runs), Steady: unmeasured, All: unmeasured,
+		Low: unmeasured, High: unmeasured}
 	for i := range s.RunValues {
 		s.RunValues[i] = unmeasured
 	}

@@ -63,7 +63,9 @@ func Sweeps(revisions []*Revision) []*Sweep {
 		sweep.settle()
 		longest[sweep.Family] = max(longest[sweep.Family], len(sweep.Steps))
 	}
-	return slices.DeleteFunc(all, func(s *Sweep) bool { return len(s.Curves) == 0 || len(s.Steps) < min(3, longest[s.Family]) })
+	return slices.DeleteFunc(all, func(s *Sweep) bool {
+		return len(s.Curves) == 0 || len(s.Steps) < min(3, longest[s.Family])
+	})
 }
 
 func (b *Benchmark) labelWithout(swept string) string {
@@ -106,5 +108,6 @@ func magnitude(value string) float64 {
 	if err != nil {
 		return model.Missing()
 	}
-	return number * map[string]float64{"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}[strings.ToUpper(parts[2])]
+	return number * map[string]float64{"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30,
+		"T": 1 << 40}[strings.ToUpper(parts[2])]
 }

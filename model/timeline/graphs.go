@@ -39,13 +39,15 @@ func (r *recorder) stepsWithUnrecordedGraphs() (unseen []bool) {
 			line = int(e.Line)
 		}
 		own := r.Processes[r.Lanes[e.Lane].Process].Steps
-		if step := sort.Search(len(own), func(s int) bool { return own[s].End > e.Start }); step < len(own) && own[step].Start <= e.Start {
+		if step := sort.Search(len(own), func(s int) bool { return own[s].End > e.Start }); step < len(own) &&
+			own[step].Start <= e.Start {
 			unseen[step] = true
 		}
 	}
 	if silent > 0 {
-		r.run.Warn(unrecordedGraphs, line, "%s no kernels in the trace, so kernel time leaves them out, and busy and idle time "+
-			"are not measured in their steps; record with a newer profiler, or without graphs", launchesHave(silent))
+		r.run.Warn(unrecordedGraphs, line,
+			"%s no kernels in the trace, so kernel time leaves them out, and busy and idle time "+
+				"are not measured in their steps; record with a newer profiler, or without graphs", launchesHave(silent))
 	}
 	if whole > 0 {
 		r.run.Warn(unrecordedGraphs, 0, "%s no kernels in the trace: each counts as busy time, but not as kernel time; "+

@@ -61,7 +61,8 @@ type recorder struct {
 
 func newRecorder(run *model.Run) *recorder {
 	return &recorder{
-		run: run, Trace: run.Trace, devices: devicesOf(run.Trace), tasks: map[[3]int32]int32{}, byName: map[model.Task]int32{},
+		run: run, Trace: run.Trace, devices: devicesOf(run.Trace), tasks: map[[3]int32]int32{},
+		byName: map[model.Task]int32{},
 	}
 }
 
@@ -147,7 +148,9 @@ func (r *recorder) execution(graph int32, work []int32, total int64, unseen bool
 			sizes[e.Kind] = model.Add(sizes[e.Kind], float64(e.Bytes))
 		}
 		if task := r.place(graph, e); task != model.WholeGraph {
-			record.Values = append(record.Values, model.Value{Amount: float64(e.Length), Task: task, Metric: model.KernelTime})
+			record.Values = append(record.Values, model.Value{
+				Amount: float64(e.Length), Task: task, Metric: model.KernelTime,
+			})
 		}
 	}
 	for kind := model.CopyInEvent; kind <= model.ReplayEvent; kind++ {

@@ -141,7 +141,8 @@ func (s *stacker) surveyRanges() {
 	marked := slices.Clone(s.markingLane)
 	for lane, ns := range inRanges {
 		process := s.Lanes[lane].Process
-		if best := s.markingLane[process]; marked[process] == model.None && ns > 0 && (best == model.None || ns > inRanges[best]) {
+		if best := s.markingLane[process]; marked[process] == model.None && ns > 0 &&
+			(best == model.None || ns > inRanges[best]) {
 			s.markingLane[process] = int32(lane)
 		}
 	}

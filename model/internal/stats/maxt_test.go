@@ -45,7 +45,8 @@ func TestMaxTAgreesWithStudentsTOverEverySplit(t *testing.T) {
 				y = append(y, math.Log(value))
 			}
 		}
-		return math.Abs(stat.Mean(x, nil)-stat.Mean(y, nil)) / math.Sqrt((n-1)*stat.Variance(x, nil)+(m-1)*stat.Variance(y, nil))
+		return math.Abs(stat.Mean(x, nil)-stat.Mean(y, nil)) / math.Sqrt((n-1)*stat.Variance(x,
+			nil)+(m-1)*stat.Variance(y, nil))
 	}
 	splits := combin.Combinations(n+m, n)
 	stepP := func(observed float64) (p float64) {

@@ -177,7 +177,8 @@ func (s *sequence) repeats(openings []launch, needsSeveral bool) bool {
 		if from == to {
 			continue
 		}
-		if first := &s.Events[s.kernels[from].event]; to < len(s.kernels) && s.Events[s.kernels[to].event].Start < first.End() {
+		if first := &s.Events[s.kernels[from].event]; to < len(s.kernels) &&
+			s.Events[s.kernels[to].event].Start < first.End() {
 			overlapping++
 		}
 		this := period{s.sums[to] - s.sums[from], to - from}

@@ -22,7 +22,8 @@ const (
 )
 
 // ErrTooManyRecords says that [MaxRecords] is passed.
-var ErrTooManyRecords = fmt.Errorf("more than the limit of %d records in a run; record fewer steps, or split the log", MaxRecords)
+var ErrTooManyRecords = fmt.Errorf("more than the limit of %d records in a run; record fewer steps, or split the log",
+	MaxRecords)
 
 // Unused is the error for a sound table of a profiler that holds no times of device work. Beside the
 // other tables of its run, it costs only a note.
@@ -63,7 +64,8 @@ func (b *Builder) Err(line int) error {
 		return fmt.Errorf("%s:%d: %w", b.Run.Name, line, ErrTooManyRecords)
 	}
 	if b.values > maxValues {
-		return fmt.Errorf("%s:%d: more than the limit of %d values in a run; record fewer steps, or split the log", b.Run.Name, line, maxValues)
+		return fmt.Errorf("%s:%d: more than the limit of %d values in a run; record fewer steps, or split the log",
+			b.Run.Name, line, maxValues)
 	}
 	return nil
 }

@@ -148,7 +148,8 @@ func (f *File) Amend(line int, id model.BenchmarkID, figures ...Figure) {
 		}
 		if name := string(figure.Unit.Base); figure.Unit.unknown && !f.unknown[name] {
 			f.unknown[name] = true
-			f.Run.Warn(model.UnknownBenchmarkUnit, line, "the unit %.40q is not known, so its figures are kept as they are", name)
+			f.Run.Warn(model.UnknownBenchmarkUnit, line,
+				"the unit %.40q is not known, so its figures are kept as they are", name)
 		}
 	}
 }
@@ -165,7 +166,8 @@ func (f *File) join(e *entry, figure Figure) error {
 		return fmt.Errorf("%.40s is beyond the limit of %d measures", name, mostMeasures)
 	case at < 0:
 		name = strings.Clone(name)
-		measure := model.Measure{Name: name, Title: name, Unit: figure.Unit.Base, Better: figure.Unit.Better, Combine: model.Averaged}
+		measure := model.Measure{Name: name, Title: name, Unit: figure.Unit.Base, Better: figure.Unit.Better,
+			Combine: model.Averaged}
 		at, e.Results = len(e.Results), append(e.Results, model.BenchmarkResult{Measure: measure})
 		e.latest = append(e.latest, openReading{process: -1})
 	case e.Results[at].Unit != figure.Unit.Base:
@@ -219,7 +221,8 @@ func (f *File) Finish(format string) *model.Run {
 	for _, e := range f.order {
 		switch name := text.Excerpt([]byte(e.Name)); {
 		case len(e.Results) > 0 && e.failures > 0:
-			f.Run.Warn("failed-benchmark", e.failedAt, "%s failed in %d of its attempts (%s); its figures come from the others",
+			f.Run.Warn("failed-benchmark", e.failedAt,
+				"%s failed in %d of its attempts (%s); its figures come from the others",
 				name, e.failures, e.Failure)
 		case e.failures > 0:
 			f.Run.Warn("failed-benchmark", e.failedAt, "%s failed: %s", name, e.Failure)

@@ -51,6 +51,8 @@ func Argument(name, value string) model.Parameter {
 
 // Setting is a parameter that describes the circumstances. Stray spaces in it make no second device or model.
 func Setting(name, value string) model.Parameter {
-	value = strings.Join(strings.FieldsFunc(value, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	value = strings.Join(strings.FieldsFunc(value, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}), " ")
 	return model.Parameter{Name: name, Value: value, Role: model.Setting}
 }

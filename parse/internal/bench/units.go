@@ -36,7 +36,8 @@ var (
 	nanoseconds = map[string]float64{
 		"ns": 1, "us": 1e3, "µs": 1e3, "μs": 1e3, "ms": 1e6, "s": 1e9, "sec": 1e9, "min": 60e9, "hr": 3600e9, "day": 86400e9,
 	}
-	sizes = map[string]float64{"B": 1, "bytes": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
+	sizes = map[string]float64{"B": 1, "bytes": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 1 << 10, "MiB": 1 << 20,
+		"GiB": 1 << 30}
 	// counted are the things whose names are no unit of their own.
 	counted = map[string]bool{"allocs": true, "counts": true, "#": true}
 )

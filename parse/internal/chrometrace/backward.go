@@ -42,7 +42,8 @@ func (r *reader) linkBackward(trace *model.Trace) {
 		}
 		// The engine also adds up the gradients, outside the operator itself.
 		outer := trace.Events[backward].Parent
-		if outer != model.None && strings.HasPrefix(trace.Names[trace.Events[outer].Name], "autograd::engine::evaluate_function") {
+		if outer != model.None && strings.HasPrefix(trace.Names[trace.Events[outer].Name],
+			"autograd::engine::evaluate_function") {
 			backward = outer
 		}
 		if link := &trace.Events[backward].Link; forward < backward {

@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	// deviceProcess matches how TensorFlow, JAX, PyTorch's first profiler and rocprof name a GPU, and the last its copy engines.
+	// deviceProcess matches how TensorFlow, JAX, PyTorch's first profiler and rocprof name a GPU, and the last its
+	// copy engines.
 	deviceProcess = regexp.MustCompile(`(?i)^(?:/(?:device:)?GPU:(\d+)(?:/stream:.*|/memcpy.*| .*)?|GPU ?(\d+)|COPY|CUDA functions)$`)
 	// operatorProcess matches the processes in which TensorFlow 1 and that profiler have the host's operators.
 	operatorProcess = regexp.MustCompile(`^(?:/job:|CPU functions$)`)
@@ -172,7 +173,8 @@ func (r *reader) sortByCompany() {
 		return isWork
 	})
 	if len(r.work) > before {
-		r.trace.Run.Warn("assumed-kernels", int(r.work[before].Line), `no event has the category "kernel", so the other events on the copies' streams are read as kernels`)
+		r.trace.Run.Warn("assumed-kernels", int(r.work[before].Line),
+			`no event has the category "kernel", so the other events on the copies' streams are read as kernels`)
 	}
 }
 

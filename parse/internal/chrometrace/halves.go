@@ -42,7 +42,8 @@ func (r *reader) pairHalves() {
 	}
 	if r.halves = nil; len(open) > 0 {
 		first := slices.MinFunc(open, func(a, b half) int { return cmp.Compare(a.Line, b.Line) })
-		r.trace.Run.Warn(model.DamagedRecord, int(first.Line), "events that begin but never end are left out: %d, from here on", len(open))
+		r.trace.Run.Warn(model.DamagedRecord, int(first.Line),
+			"events that begin but never end are left out: %d, from here on", len(open))
 	}
 }
 
@@ -61,7 +62,8 @@ func (r *reader) pair(halves []half) (open []half) {
 		}
 		for _, end := range early {
 			if !r.close(&open, end, true) {
-				r.trace.Run.Warn(model.DamagedRecord, int(end.Line), "%.60q ends without having begun; the event is left out", r.trace.Names.All[end.Name])
+				r.trace.Run.Warn(model.DamagedRecord, int(end.Line),
+					"%.60q ends without having begun; the event is left out", r.trace.Names.All[end.Name])
 			}
 		}
 		early = early[:0]

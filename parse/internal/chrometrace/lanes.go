@@ -24,7 +24,8 @@ func (r *reader) describeLanes() {
 		}
 		if at := t.lanes[1]; at != 0 {
 			id := r.deviceID(t)
-			lane := commands.Lane{Name: r.laneName(t, id, t.stream), DeviceID: id, Device: r.deviceName(cmp.Or(id, t.process))}
+			lane := commands.Lane{Name: r.laneName(t, id, t.stream), DeviceID: id,
+				Device: r.deviceName(cmp.Or(id, t.process))}
 			if id == "" && len(unnumbered) > 1 {
 				lane.DeviceID = t.process
 			}

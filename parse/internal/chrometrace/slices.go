@@ -74,7 +74,8 @@ func (r *reader) begin(e *event) (s slice, err error) {
 }
 
 func (r *reader) readArguments(s *slice, e *event) {
-	if written := e.fields[argCorrelation]; len(written) > 0 && s.role <= call && s.role != annotation && s.role != deviceAnnotation {
+	if written := e.fields[argCorrelation]; len(written) > 0 && s.role <= call && s.role != annotation &&
+		s.role != deviceAnnotation {
 		if id, err := strconv.ParseInt(string(written), 10, 64); err == nil {
 			s.Link = r.trace.Correlation(0, id)
 		}

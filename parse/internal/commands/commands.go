@@ -81,7 +81,8 @@ type Trace struct {
 // New starts the trace of a file. Source names the tool that recorded it.
 func New(file, source string) *Trace {
 	return &Trace{
-		Builder: assemble.New(file, source), Ranks: map[int64]int{}, cells: map[[2]string]int32{}, correlations: map[[2]int64]int32{},
+		Builder: assemble.New(file, source), Ranks: map[int64]int{}, cells: map[[2]string]int32{},
+		correlations: map[[2]int64]int32{},
 	}
 }
 
@@ -189,7 +190,8 @@ const longest = 7 * 24 * 3600e9
 func (t *Trace) SetBytes(e *Event, size float64) {
 	switch {
 	case size < 0 || size > 1<<53:
-		t.Run.Warn(model.BadValue, int(e.Line), "the size of %.60q is %.17g bytes, which cannot be; it is left out", t.Names.All[e.Name], size)
+		t.Run.Warn(model.BadValue, int(e.Line), "the size of %.60q is %.17g bytes, which cannot be; it is left out",
+			t.Names.All[e.Name], size)
 	case model.Measured(size):
 		e.Bytes = int64(size)
 	}
@@ -202,7 +204,8 @@ func (t *Trace) Add(e Event) {
 	case !e.Kind.IsWork() && e.Kind != Wait:
 		t.Recognise("host events and annotations, which are not kernels", line, line)
 	case !plausible:
-		t.Run.Warn(model.BadValue, line, "the duration of %.60q is %d ns, which is negative or over a week; it is left out", t.Names.All[e.Name], e.Length)
+		t.Run.Warn(model.BadValue, line,
+			"the duration of %.60q is %d ns, which is negative or over a week; it is left out", t.Names.All[e.Name], e.Length)
 	default:
 		t.Recognise(Plural(e.Kind), line, line)
 	}

@@ -46,7 +46,8 @@ func inOrder(t *model.Trace, a, b *Event) int {
 	if order := cmp.Compare(t.Lanes[a.Lane].Process, t.Lanes[b.Lane].Process); order != 0 || a.Start != b.Start {
 		return cmp.Or(order, cmp.Compare(a.Start, b.Start))
 	}
-	return cmp.Or(cmp.Compare(b.Length, a.Length), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Lane, b.Lane), writtenFirst(a, b),
+	return cmp.Or(cmp.Compare(b.Length, a.Length), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Lane, b.Lane),
+		writtenFirst(a, b),
 		cmp.Compare(t.Names[a.Name], t.Names[b.Name]), cmp.Compare(a.Number, b.Number))
 }
 
@@ -76,7 +77,8 @@ func (t *Trace) dropStrays(trace *model.Trace) {
 	trace.Events = slices.DeleteFunc(trace.Events, func(e Event) bool {
 		stray := math.Abs(float64(e.Start)-middle) > longest
 		if stray && e.Kind.IsWork() {
-			t.Run.Warn(model.BadValue, int(e.Line), "%.60q starts over a week away from the rest of the trace; it is left out", trace.Names[e.Name])
+			t.Run.Warn(model.BadValue, int(e.Line),
+				"%.60q starts over a week away from the rest of the trace; it is left out", trace.Names[e.Name])
 		}
 		return stray
 	})
@@ -101,7 +103,8 @@ func (t *Trace) layOut(trace *model.Trace) {
 	}
 	slices.SortFunc(order, func(i, j int) int {
 		a, b := &t.Lanes.All[i], &t.Lanes.All[j]
-		return cmp.Or(cmp.Compare(a.Process, b.Process), model.CompareNames(a.DeviceID, b.DeviceID), model.CompareNames(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Process, b.Process), model.CompareNames(a.DeviceID, b.DeviceID),
+			model.CompareNames(a.Name, b.Name))
 	})
 	var processes Table[int64]
 	var devices Table[model.Device]
@@ -121,7 +124,8 @@ func (t *Trace) layOut(trace *model.Trace) {
 		// Annotations of a device that does no work are as good as the host's.
 		if device, works := devices.index[deviceOf(from)]; works && !from.Host {
 			lane.Device = device
-			if owner := &trace.Devices[device].Process; given[[2]int32{device, lane.Process}] > given[[2]int32{device, *owner}] {
+			if owner := &trace.Devices[device].Process; given[[2]int32{device, lane.Process}] > given[[2]int32{device,
+				*owner}] {
 				*owner = lane.Process
 			}
 		}

@@ -107,7 +107,8 @@ func (t *Trace) RowName(table *sheet.Table, column int) (string, error) {
 	case name == "":
 		return "", fmt.Errorf("%s is empty", table.Header[column])
 	case t.TooManyNames():
-		return "", sheet.Fatal{Err: fmt.Errorf("more than the limit of %d distinct names of kernels and streams", assemble.MaxNames)}
+		return "", sheet.Fatal{Err: fmt.Errorf("more than the limit of %d distinct names of kernels and streams",
+			assemble.MaxNames)}
 	}
 	if err := t.TooLarge(); err != nil {
 		return "", sheet.Fatal{Err: err}
@@ -201,7 +202,8 @@ func (t *Trace) Summarise(name int32, times model.Distribution, line int) {
 	if kind == Wait {
 		return
 	}
-	aggregate := model.Aggregate{Graph: t.Graph(model.StepGraph), Task: model.WholeGraph, Metric: timeline.TimeMetric(t.Run, kind), Distribution: times}
+	aggregate := model.Aggregate{Graph: t.Graph(model.StepGraph), Task: model.WholeGraph,
+		Metric: timeline.TimeMetric(t.Run, kind), Distribution: times}
 	if kind == Kernel {
 		aggregate.Task = t.Task(model.Task{Graph: aggregate.Graph, Name: t.Names.All[name]})
 	}

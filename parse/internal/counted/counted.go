@@ -72,7 +72,8 @@ func (s *Set) Empty() bool { return len(s.kernels) == 0 }
 func (s *Set) Add(launch *Launch) error {
 	k := s.byName[launch.Kernel]
 	if k == nil {
-		k = &kernel{CountedKernel: model.CountedKernel{Name: strings.Clone(text.Valid(launch.Kernel))}, device: strings.Clone(launch.Device)}
+		k = &kernel{CountedKernel: model.CountedKernel{Name: strings.Clone(text.Valid(launch.Kernel))},
+			device: strings.Clone(launch.Device)}
 		s.byName[strings.Clone(launch.Kernel)], s.kernels = k, append(s.kernels, k)
 	}
 	time := launch.Key[model.ReplayedTime]
@@ -94,7 +95,8 @@ func (s *Set) Add(launch *Launch) error {
 		}
 	}
 	if len(s.kernels)+len(s.measures) > assemble.MaxNames || s.values > mostValues {
-		return fmt.Errorf("more than the limit of %d kernels and counters, or of %d counters of all kernels", assemble.MaxNames, mostValues)
+		return fmt.Errorf("more than the limit of %d kernels and counters, or of %d counters of all kernels",
+			assemble.MaxNames, mostValues)
 	}
 	return nil
 }

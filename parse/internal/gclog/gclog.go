@@ -27,7 +27,8 @@ var (
 	heap      = regexp.MustCompile(`^GC\(\d+\) (?:Pause|Concurrent cleanup|(?:Garbage|Minor|Major) Collection).* \d+[BKMG](?:\(\d+%\))?->(\d+)([BKMG])\(`)
 	stall     = regexp.MustCompile(`^(?:GC\(\d+\) )?(?:[yYO]: )?((?:Allocation|Relocation) Stall \(.*\)) (\d+[.,]\d+)ms$`)
 	safepoint = regexp.MustCompile(`^Safepoint "(.*)",.* Total: (\d+) (ns)|^Total time for which application threads were stopped: ()(\d+[.,]\d+) (seconds)`)
-	// timed matches the same three kinds of line whatever stands for their duration. A pause also has a line without one, when it starts.
+	// timed matches the same three kinds of line whatever stands for their duration. A pause also has a line without
+	// one, when it starts.
 	timed = regexp.MustCompile(`^(?:GC\(\d+\) (?:[yYO]: )?Pause |(?:GC\(\d+\) )?(?:[yYO]: )?(?:Allocation|Relocation) Stall \().* (\S+?) ?ms$|` +
 		`^(?:Safepoint ".* Total|Total time for which application threads were stopped): (\S+)`)
 	collector = regexp.MustCompile(`^Using (?:G1|Serial|Parallel|Shenandoah|The Z|Concurrent Mark Sweep|Epsilon)`)

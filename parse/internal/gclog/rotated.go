@@ -91,13 +91,15 @@ func join(pieces []*piece, taken map[*model.Run]bool) {
 			oldest, taken[p.Run] = p, true
 		case newest.current && !p.current:
 			newest.Warnings = append(newest.Warnings, model.Warning{
-				Kind: series.SeveralProcesses, File: p.Name, Text: "an earlier JVM wrote this part of the rotated log, so it is left out",
+				Kind: series.SeveralProcesses, File: p.Name,
+				Text: "an earlier JVM wrote this part of the rotated log, so it is left out",
 			})
 			taken[p.Run] = true
 		}
 	}
 	if oldest != newest && !oldest.startsJVM() {
-		newest.Warn("rotated-log", 0, "the start of the log is not among its files, so the earliest pauses are missing; keep them with filecount=0")
+		newest.Warn("rotated-log", 0,
+			"the start of the log is not among its files, so the earliest pauses are missing; keep them with filecount=0")
 	}
 }
 

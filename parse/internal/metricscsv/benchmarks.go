@@ -27,7 +27,9 @@ func (r *reader) addBenchmarkRow(record *partialRecord, value float64) error {
 	cell := func(column string) string { return text.Valid(r.text(column)) }
 	if record.benchmark == nil {
 		record.benchmark = &partialBenchmark{readings: map[string]map[float64]*model.BenchmarkReading{}}
-		record.benchmark.BenchmarkID = model.BenchmarkID{Harness: cell("backend"), Package: cell("graph"), Name: cell("task"), Family: cell("method")}
+		record.benchmark.BenchmarkID = model.BenchmarkID{
+			Harness: cell("backend"), Package: cell("graph"), Name: cell("task"), Family: cell("method"),
+		}
 	}
 	b, statistic := record.benchmark, r.word("statistic")
 	switch {
@@ -35,7 +37,9 @@ func (r *reader) addBenchmarkRow(record *partialRecord, value float64) error {
 		b.Failure, b.Skipped = cell("value"), statistic == "skipped"
 		return nil
 	case r.word("unit") == string(model.Text):
-		b.Parameters = append(b.Parameters, model.Parameter{Name: cell("metric"), Value: cell("value"), Role: model.ParameterRole(statistic)})
+		b.Parameters = append(b.Parameters, model.Parameter{
+			Name: cell("metric"), Value: cell("value"), Role: model.ParameterRole(statistic),
+		})
 		return nil
 	}
 	process, err := r.table.Number(r.columns["step"])
@@ -43,7 +47,8 @@ func (r *reader) addBenchmarkRow(record *partialRecord, value float64) error {
 	if err != nil || !model.Measured(process) || !(math.Abs(value) < 1e60) || main && value < 0 {
 		return errors.New("the row lacks its step, or has no value that a benchmark can have")
 	}
-	measure := model.Measure{Name: cell("metric"), Title: cell("metric"), Unit: model.Unit(cell("unit")), Better: model.NoDirection, Combine: model.Averaged}
+	measure := model.Measure{Name: cell("metric"), Title: cell("metric"), Unit: model.Unit(cell("unit")),
+		Better: model.NoDirection, Combine: model.Averaged}
 	for _, better := range []model.Direction{model.LowerIsBetter, model.HigherIsBetter} {
 		if r.word("state") == better.String() {
 			measure.Better = better

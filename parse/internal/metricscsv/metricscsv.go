@@ -241,7 +241,9 @@ func (r *reader) finish(run *partialRun) {
 	// The file has no column for how a measure combines, so only those that this release declares are followed.
 	cpu, peak := assemble.CommandMeasures()
 	for _, measure := range append(timeline.Measures(), cpu, peak) {
-		if slices.ContainsFunc(run.Run.Extra, func(info model.MetricInfo) bool { return info.Name == measure.Name && info.Unit == measure.Unit }) {
+		if slices.ContainsFunc(run.Run.Extra, func(info model.MetricInfo) bool {
+			return info.Name == measure.Name && info.Unit == measure.Unit
+		}) {
 			run.Run.Declare(measure)
 		}
 	}

@@ -28,7 +28,9 @@ func (c *console) take(r *reader, line string) (bool, error) {
 	if strings.Contains(line, ", Context ") {
 		if match := kernelLine.FindStringSubmatch(line); match != nil {
 			*c = console{}
-			return true, r.start(&launch{kernel: match[1], line: r.source.Number(), grid: product(match[2]), block: product(match[3])})
+			return true, r.start(&launch{
+				kernel: match[1], line: r.source.Number(), grid: product(match[2]), block: product(match[3]),
+			})
 		}
 	}
 	if r.open == nil || r.open.id != "" || trimmed == "" || strings.HasPrefix(line, "==") {
@@ -53,7 +55,8 @@ func (c *console) take(r *reader, line string) (bool, error) {
 
 func (c *console) readRow(r *reader, line string) {
 	if len(line) != c.columns[2] {
-		r.Run.Warn(model.DamagedRecord, r.source.Number(), "%q does not fit the columns of its table; the row is left out", text.Excerpt([]byte(line)))
+		r.Run.Warn(model.DamagedRecord, r.source.Number(),
+			"%q does not fit the columns of its table; the row is left out", text.Excerpt([]byte(line)))
 		return
 	}
 	if name := strings.TrimSpace(line[:c.columns[0]]); name != "Metric Name" {
@@ -70,7 +73,8 @@ func (c *console) startRule(l *launch, kind, rest string) {
 		kind, rest = l.rules[len(l.rules)-1].kind, strings.Trim(rest, "-")
 	}
 	c.columns, c.inRule = nil, true
-	l.rules = append(l.rules, rule{kind: kind, bottleneck: strings.Contains(c.section, "Speed Of Light") && len(l.rules) == 0})
+	l.rules = append(l.rules, rule{kind: kind, bottleneck: strings.Contains(c.section, "Speed Of Light") &&
+		len(l.rules) == 0})
 	l.continueRule(rest)
 }
 

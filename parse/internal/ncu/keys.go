@@ -53,12 +53,18 @@ var keyNames = map[model.KeyCounter]struct {
 	unit  model.Unit
 	names []string
 }{
-	model.ReplayedTime:     {model.Nanoseconds, []string{"gpu__time_duration.sum", "gpu__time_duration.avg", "duration"}},
-	model.MemoryPercent:    {"%", []string{"gpu__compute_memory_throughput" + ofPeak, "memory throughput", "memory [%]"}},
-	model.ComputePercent:   {"%", []string{"sm__throughput" + ofPeak, "compute (sm) throughput", "compute (sm) [%]", "sm [%]"}},
-	model.DRAMPercent:      {"%", []string{"gpu__dram_throughput" + ofPeak, "dram__throughput" + ofPeak, "dram throughput", "sol dram", "sol fb"}},
-	model.L2Percent:        {"%", []string{"lts__throughput" + ofPeak, "l2 cache throughput", "sol l2 cache", "sol l2"}},
-	model.L1Percent:        {"%", []string{"l1tex__throughput.avg.pct_of_peak_sustained_active", "l1/tex cache throughput", "sol l1/tex cache", "sol tex"}},
+	model.ReplayedTime:  {model.Nanoseconds, []string{"gpu__time_duration.sum", "gpu__time_duration.avg", "duration"}},
+	model.MemoryPercent: {"%", []string{"gpu__compute_memory_throughput" + ofPeak, "memory throughput", "memory [%]"}},
+	model.ComputePercent: {"%", []string{
+		"sm__throughput" + ofPeak, "compute (sm) throughput", "compute (sm) [%]", "sm [%]",
+	}},
+	model.DRAMPercent: {"%", []string{
+		"gpu__dram_throughput" + ofPeak, "dram__throughput" + ofPeak, "dram throughput", "sol dram", "sol fb",
+	}},
+	model.L2Percent: {"%", []string{"lts__throughput" + ofPeak, "l2 cache throughput", "sol l2 cache", "sol l2"}},
+	model.L1Percent: {"%", []string{
+		"l1tex__throughput.avg.pct_of_peak_sustained_active", "l1/tex cache throughput", "sol l1/tex cache", "sol tex",
+	}},
 	model.SharedPercent:    {"%", []string{"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum.pct_of_peak_sustained_elapsed"}},
 	model.DRAMBytes:        {model.Bytes, []string{"dram__bytes.sum"}},
 	model.LoadedSectors:    {anyUnit, []string{"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}},
@@ -78,7 +84,8 @@ func (r readings) fillKeys(key []float64, l *launch) {
 	for counter, source := range keyNames {
 		key[counter] = r.first(source.unit, source.names...)
 	}
-	key[model.Blocks], key[model.BlockThreads] = firstMeasured(key[model.Blocks], l.grid), firstMeasured(key[model.BlockThreads], l.block)
+	key[model.Blocks], key[model.BlockThreads] = firstMeasured(key[model.Blocks], l.grid),
+		firstMeasured(key[model.BlockThreads], l.block)
 	key[model.Multiprocessors] = firstMeasured(key[model.Multiprocessors], l.advisedMultiprocessors())
 	key[model.SharedBytes] = model.Add(
 		r.first(anyUnit, "launch__shared_mem_per_block_static", "static shared memory per block"),
@@ -89,13 +96,15 @@ func (r readings) fillKeys(key []float64, l *launch) {
 		seconds = model.Missing()
 	}
 	key[model.DRAMBytes] = firstMeasured(key[model.DRAMBytes],
-		r.first(model.Bytes, "dram__bytes_read.sum")+r.first(model.Bytes, "dram__bytes_write.sum"), key[model.DRAMBandwidth]*seconds)
+		r.first(model.Bytes, "dram__bytes_read.sum")+r.first(model.Bytes, "dram__bytes_write.sum"),
+		key[model.DRAMBandwidth]*seconds)
 	key[model.DRAMBandwidth] = firstMeasured(key[model.DRAMBandwidth], key[model.DRAMBytes]/seconds)
 	key[model.PeakDRAMBandwidth] = r.first(anyUnit, "dram__bytes.sum.peak_sustained", "theoretical dram bytes accessible") *
 		r.first(hertz, "dram__cycles_elapsed.avg.per_second", "dram frequency")
 	key[model.DRAMPercent] = firstMeasured(key[model.DRAMPercent], 100*key[model.DRAMBandwidth]/key[model.PeakDRAMBandwidth])
 
-	clock := r.first(hertz, "sm__cycles_elapsed.avg.per_second", "smsp__cycles_elapsed.avg.per_second", "gpc__cycles_elapsed.avg.per_second", "sm frequency")
+	clock := r.first(hertz, "sm__cycles_elapsed.avg.per_second", "smsp__cycles_elapsed.avg.per_second",
+		"gpc__cycles_elapsed.avg.per_second", "sm frequency")
 	key[model.ClockMHz] = clock / 1e6
 	operations, peak := r.arithmetic(seconds * clock)
 	key[model.GFLOPS], key[model.PeakGFLOPS] = operations*clock/1e9, peak*clock/1e9
@@ -117,7 +126,8 @@ func (l *launch) advisedMultiprocessors() float64 {
 func (r readings) arithmetic(cycles float64) (operations, peak float64) {
 	operations, peak = model.Missing(), model.Missing()
 	consider := func(done, most float64) {
-		if model.Measured(done) && (!model.Measured(operations) || done/most > operations/peak || !model.Measured(most+peak) && done > operations) {
+		if model.Measured(done) && (!model.Measured(operations) || done/most > operations/peak ||
+			!model.Measured(most+peak) && done > operations) {
 			operations, peak = done, most
 		}
 	}
@@ -125,7 +135,8 @@ func (r readings) arithmetic(cycles float64) (operations, peak float64) {
 		perCycle := func(op string) float64 {
 			raw := "__sass_thread_inst_executed_op_" + precision + op + "_pred_on.sum"
 			return firstMeasured(
-				r.first(anyUnit, "smsp"+raw+".per_cycle_elapsed", "predicated-on "+precision+op+" thread instructions executed per cycle"),
+				r.first(anyUnit, "smsp"+raw+".per_cycle_elapsed",
+					"predicated-on "+precision+op+" thread instructions executed per cycle"),
 				r.first(anyUnit, "smsp"+raw, "sm"+raw)/cycles)
 		}
 		fused := r.first(anyUnit, "sm__sass_thread_inst_executed_op_"+precision+"fma_pred_on.sum.peak_sustained",
@@ -135,7 +146,8 @@ func (r readings) arithmetic(cycles float64) (operations, peak float64) {
 	for _, kind := range []string{"fp16", "bf16_dst_fp32", "tf32_dst_fp32", "fp64"} {
 		raw := "sm__ops_path_tensor_src_" + kind + ".sum"
 		done := firstMeasured(r.first(anyUnit, raw+".per_cycle_elapsed"), r.first(anyUnit, raw)/cycles)
-		consider(done, firstMeasured(r.first(anyUnit, raw+".peak_sustained"), 100*done/r.first("%", raw+".pct_of_peak_sustained_elapsed")))
+		consider(done, firstMeasured(r.first(anyUnit, raw+".peak_sustained"),
+			100*done/r.first("%", raw+".pct_of_peak_sustained_elapsed")))
 	}
 	return operations, peak
 }

@@ -100,7 +100,8 @@ func (r *reader) convert(l *launch) *counted.Launch {
 		result.Others = append(result.Others, reading)
 		found.add(name, reading)
 		if isTime := name == "duration" || name == "gpu__time_duration.sum"; isTime && unit != model.Nanoseconds {
-			r.Run.Warn("unknown-unit", c.line, "%s has the unit %q, which is not known; it is kept as a counter, and not as a time", c.name, c.unit)
+			r.Run.Warn("unknown-unit", c.line,
+				"%s has the unit %q, which is not known; it is kept as a counter, and not as a time", c.name, c.unit)
 		}
 	}
 	found.fillKeys(result.Key, l)
@@ -124,7 +125,9 @@ func (r *reader) adviceOf(l *launch) (advice []model.Advice) {
 		if rule.local || speedup < 0 || speedup > 100 {
 			speedup = model.Missing()
 		}
-		advice = append(advice, model.Advice{Rule: strings.Clone(rule.name), Text: strings.Clone(rule.text), Speedup: rounded(speedup / 100)})
+		advice = append(advice, model.Advice{
+			Rule: strings.Clone(rule.name), Text: strings.Clone(rule.text), Speedup: rounded(speedup / 100),
+		})
 	}
 	slices.SortStableFunc(advice, func(a, b model.Advice) int { return cmp.Compare(b.Speedup, a.Speedup) })
 	return advice

@@ -119,7 +119,8 @@ func ReadReport(source *text.Source) (*model.Run, error) {
 	program, err := exec.LookPath("ncu")
 	if err != nil {
 		return nil, fmt.Errorf("%s: this is a report of Nsight Compute, and ncu is not on the PATH to export it; run "+
-			"`ncu --import FILE.ncu-rep --csv --page details --print-details all > counters.csv` where it is installed", source.Name)
+			"`ncu --import FILE.ncu-rep --csv --page details --print-details all > counters.csv` where it is installed",
+			source.Name)
 	}
 	report, err := source.File(".ncu-rep")
 	if err != nil {

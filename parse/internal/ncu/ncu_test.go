@@ -90,11 +90,13 @@ func TestDamageCostsItsRowAndAnUnknownUnitIsKept(t *testing.T) {
 		strings.Replace(long, "usecond", "ticks", 1):                      `input:3: Duration has the unit "ticks"`,
 	} {
 		run, err := readText(content, Read)
-		if err != nil || len(run.Warnings) != 1 || !strings.HasPrefix(run.Warnings[0].String(), want) || run.Counters[0].Kernels[0].Values[model.DRAMBandwidth] != 2e9 {
+		if err != nil || len(run.Warnings) != 1 || !strings.HasPrefix(run.Warnings[0].String(), want) ||
+			run.Counters[0].Kernels[0].Values[model.DRAMBandwidth] != 2e9 {
 			t.Errorf("want %q, got %v and %+v", want, err, run)
 		}
 	}
-	if _, err := readText("==PROF== Connected\n==ERROR== no permission\n", Read); err == nil || !strings.Contains(err.Error(), "no permission") {
+	if _, err := readText("==PROF== Connected\n==ERROR== no permission\n", Read); err == nil ||
+		!strings.Contains(err.Error(), "no permission") {
 		t.Errorf("the error is %v", err)
 	}
 }

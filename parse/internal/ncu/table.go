@@ -39,7 +39,8 @@ func split(line []byte, separator rune) []string {
 }
 
 func (t *table) readHeader(line []byte) (bool, error) {
-	if start := bytes.ToLower(line[:min(len(line), 400)]); !bytes.Contains(start, []byte("process")) || !bytes.Contains(start, []byte("kernel")) {
+	if start := bytes.ToLower(line[:min(len(line), 400)]); !bytes.Contains(start, []byte("process")) ||
+		!bytes.Contains(start, []byte("kernel")) {
 		return false, nil
 	}
 	for _, separator := range ",;\t|" {
@@ -49,8 +50,10 @@ func (t *table) readHeader(line []byte) (bool, error) {
 			continue
 		}
 		*t = table{
-			Layout: layout, id: at("ID"), process: at("Process ID"), kernel: at("Kernel Name"), grid: at("Grid Size"), block: at("Block Size"),
-			section: at("Section Name"), item: at("Body Item Label"), metric: at("Metric Name"), unit: at("Metric Unit"), value: at("Metric Value"),
+			Layout: layout, id: at("ID"), process: at("Process ID"), kernel: at("Kernel Name"), grid: at("Grid Size"),
+			block:   at("Block Size"),
+			section: at("Section Name"), item: at("Body Item Label"), metric: at("Metric Name"),
+			unit: at("Metric Unit"), value: at("Metric Value"),
 			rule: at("Rule Name"), ruleType: at("Rule Type"), ruleText: at("Rule Description"),
 			estimate: at("Estimated Speedup Type"), speedup: at("Estimated Speedup"),
 		}
@@ -92,10 +95,12 @@ func (t *table) take(r *reader, line []byte) (taken bool, err error) {
 	}
 	cells := split(line, t.Separator)
 	switch {
-	case t.metric < 0 && t.units == nil && len(cells) > t.firstMetric && cellAt(cells, t.id)+cellAt(cells, t.kernel) == "" && strings.Join(cells, "") != "":
+	case t.metric < 0 && t.units == nil && len(cells) > t.firstMetric &&
+		cellAt(cells, t.id)+cellAt(cells, t.kernel) == "" && strings.Join(cells, "") != "":
 		t.units = cells
 		return true, nil
-	case len(cells) <= t.kernel+2 && (!isID(cellAt(cells, t.id)) || len(cells) == 1 && line[0] != '"') || strings.Join(cells, "") == "":
+	case len(cells) <= t.kernel+2 && (!isID(cellAt(cells, t.id)) || len(cells) == 1 && line[0] != '"') ||
+		strings.Join(cells, "") == "":
 		return false, nil
 	case bytes.Count(line, []byte(`"`))%2 == 1:
 		t.started, t.startedLine = bytes.Clone(line), r.source.Number()
@@ -120,7 +125,8 @@ func (t *table) check(r *reader, cells []string) error {
 	case !isID(cellAt(cells, t.id)) || cellAt(cells, t.kernel) == "":
 		return errors.New("the row lacks its ID or its kernel")
 	case !r.source.Terminated() && len(cells) == wanted && !bytes.HasSuffix(r.source.Line(), []byte(`"`)):
-		r.Run.Warn("unterminated-file", r.source.Number(), "the last row has no line ending, so its last cell may be cut short")
+		r.Run.Warn("unterminated-file", r.source.Number(),
+			"the last row has no line ending, so its last cell may be cut short")
 	}
 	return nil
 }
@@ -137,7 +143,8 @@ func (t *table) finish(r *reader) {
 func (t *table) readRow(r *reader, cells []string) error {
 	at := func(column int) string { return cellAt(cells, column) }
 	if id := at(t.process) + " " + at(t.id); r.open == nil || r.open.id != id || t.metric < 0 {
-		next := &launch{id: id, kernel: at(t.kernel), line: r.source.Number(), grid: product(at(t.grid)), block: product(at(t.block))}
+		next := &launch{id: id, kernel: at(t.kernel), line: r.source.Number(), grid: product(at(t.grid)),
+			block: product(at(t.block))}
 		if err := r.start(next); err != nil {
 			return err
 		}
@@ -159,7 +166,8 @@ func (t *table) readRow(r *reader, cells []string) error {
 		r.addCell(section, at(t.metric), at(t.unit), at(t.value))
 	case at(t.ruleText) != "":
 		r.open.rules = append(r.open.rules, rule{
-			name: at(t.rule), kind: at(t.ruleType), text: text.Valid(at(t.ruleText)), speedup: at(t.speedup), local: at(t.estimate) == "local",
+			name: at(t.rule), kind: at(t.ruleType), text: text.Valid(at(t.ruleText)), speedup: at(t.speedup),
+			local: at(t.estimate) == "local",
 		})
 	}
 	return nil

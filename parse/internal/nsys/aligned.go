@@ -98,7 +98,8 @@ func (c *converter) cellsOf(written []byte) []string {
 			}
 		}
 		return nil
-	case strings.HasPrefix(start, "**") || strings.HasPrefix(start, "Processing [") || strings.Contains(start, "] Executing '"):
+	case strings.HasPrefix(start, "**") || strings.HasPrefix(start, "Processing [") ||
+		strings.Contains(start, "] Executing '"):
 		// The report under this title may be of a kind whose header is not known.
 		c.columns = 0
 	case c.columns > 0 && (start[0]-'0' <= 9 || start[0] == '-'):

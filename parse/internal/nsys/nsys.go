@@ -72,10 +72,12 @@ func Read(source *text.Source, layout sheet.Layout, step string) (*model.Run, er
 		// The tables are then told by their headers as they come.
 		layout = sheet.Layout{Separator: ','}
 	}
-	r := &reader{Trace: commands.New(source.Name, "Nsight Systems"), ordinal: -1, givenBy: map[bool]int{}, shortened: map[int32]bool{}}
+	r := &reader{Trace: commands.New(source.Name, "Nsight Systems"), ordinal: -1, givenBy: map[bool]int{},
+		shortened: map[int32]bool{}}
 	r.table = sheet.Open(source, layout, &r.Account)
 	r.table.IsHeader = func(row sheet.Layout, titled bool) bool {
-		return isReport(row) || titled && !slices.ContainsFunc(row.Header, func(h string) bool { return h == "" || h[0]-'0' <= 9 })
+		return isReport(row) || titled &&
+			!slices.ContainsFunc(row.Header, func(h string) bool { return h == "" || h[0]-'0' <= 9 })
 	}
 	r.trace = traceReader{Trace: r.Trace, table: r.table}
 	if err := r.table.Each(r.Run, r.readRow); err != nil {
@@ -189,7 +191,8 @@ func (r *reader) repeats(kernel bool) bool {
 func (r *reader) finish(step string) (*model.Run, error) {
 	if !r.useful && !isTrace(r.table.Layout) && !isSummary(r.table.Layout) {
 		return nil, assemble.Unused{Err: fmt.Errorf(
-			"%s: this report of Nsight Systems is on host calls, ranges or sizes, and holds no times of kernels; %s", r.Run.Name, remedy)}
+			"%s: this report of Nsight Systems is on host calls, ranges or sizes, and holds no times of kernels; %s",
+			r.Run.Name, remedy)}
 	}
 	if len(r.shortened) > 0 {
 		r.Run.Warn("shortened-names", 0, "nsys cut %d of the names short, so kernels that start alike count as one; "+

@@ -123,8 +123,11 @@ func (db *database) scan(table string, columns []string, each func(row) error) e
 		case optional:
 			selected[i] = "NULL"
 		default:
-			return fmt.Errorf("the table %s has no column %s, so this is not a layout of Nsight Systems that is read", table, name)
+			return fmt.Errorf("the table %s has no column %s, so this is not a layout of Nsight Systems that is read",
+				table, name)
 		}
 	}
-	return damaged(db.query("SELECT "+strings.Join(selected, ", ")+" FROM "+table, func(r *sqlite3.Stmt) error { return each(row{r}) }))
+	return damaged(db.query("SELECT "+strings.Join(selected, ", ")+" FROM "+table, func(r *sqlite3.Stmt) error {
+		return each(row{r})
+	}))
 }

@@ -51,7 +51,8 @@ func (r *reader) work(table string, columns []string, describe func(*commands.Ev
 	columns = slices.Concat([]string{"deviceId", "streamId"}, columns)
 	return r.events(activity+table, "globalPid?", columns, func(e *commands.Event, row row) bool {
 		e.Lane = r.lane(laneKey{
-			process: processOf(row.ColumnInt64(idColumn)), device: row.ColumnInt64(ownColumn), number: row.ColumnInt64(ownColumn + 1),
+			process: processOf(row.ColumnInt64(idColumn)), device: row.ColumnInt64(ownColumn),
+			number: row.ColumnInt64(ownColumn + 1),
 		})
 		describe(e, row)
 		return true
@@ -79,9 +80,11 @@ var copyKinds = map[int64]struct {
 	kind commands.Kind
 	name string
 }{
-	1: {commands.CopyIn, "Host-to-Device"}, 3: {commands.CopyIn, "Host-to-Array"}, 11: {commands.CopyIn, "Unified Host-to-Device"},
-	2: {commands.CopyOut, "Device-to-Host"}, 4: {commands.CopyOut, "Array-to-Host"}, 12: {commands.CopyOut, "Unified Device-to-Host"},
-	8: {commands.DeviceCopy, "Device-to-Device"}, 10: {commands.DeviceCopy, "Peer-to-Peer"},
+	1: {commands.CopyIn, "Host-to-Device"}, 3: {commands.CopyIn, "Host-to-Array"},
+	11: {commands.CopyIn, "Unified Host-to-Device"},
+	2:  {commands.CopyOut, "Device-to-Host"}, 4: {commands.CopyOut, "Array-to-Host"},
+	12: {commands.CopyOut, "Unified Device-to-Host"},
+	8:  {commands.DeviceCopy, "Device-to-Device"}, 10: {commands.DeviceCopy, "Peer-to-Peer"},
 	13: {commands.DeviceCopy, "Unified Device-to-Device"},
 }
 
@@ -146,14 +149,15 @@ func (r *reader) readCalls() error {
 var rangeTypes = []int64{59, 60, 70, 71}
 
 func (r *reader) readRanges() error {
-	return r.events("NVTX_EVENTS", "globalTid", []string{"eventType", "text?", "textId?"}, func(e *commands.Event, row row) bool {
-		if !slices.Contains(rangeTypes, row.ColumnInt64(ownColumn)) {
-			return false
-		}
-		e.Lane = r.thread(row)
-		r.nameRange(e, cmp.Or(row.ColumnText(ownColumn+1), r.text(row, ownColumn+2), "(unnamed range)"))
-		return true
-	})
+	return r.events("NVTX_EVENTS", "globalTid", []string{"eventType", "text?", "textId?"},
+		func(e *commands.Event, row row) bool {
+			if !slices.Contains(rangeTypes, row.ColumnInt64(ownColumn)) {
+				return false
+			}
+			e.Lane = r.thread(row)
+			r.nameRange(e, cmp.Or(row.ColumnText(ownColumn+1), r.text(row, ownColumn+2), "(unnamed range)"))
+			return true
+		})
 }
 
 var (

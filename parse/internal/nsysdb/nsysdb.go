@@ -50,7 +50,8 @@ func ReadReport(source *text.Source, step string) (*model.Run, error) {
 		return nil, err
 	}
 	exported := filepath.Join(dir, "export.sqlite")
-	if output, err := exec.Command(tool, "export", "--type", "sqlite", "--output", exported, report).CombinedOutput(); err != nil {
+	if output, err := exec.Command(tool, "export", "--type", "sqlite", "--output", exported,
+		report).CombinedOutput(); err != nil {
 		output = bytes.TrimSpace(output)
 		return nil, fmt.Errorf("%s: nsys could not export the report (%w): %s",
 			source.Name, err, text.Excerpt(output[bytes.LastIndexAny(output, "\r\n")+1:]))

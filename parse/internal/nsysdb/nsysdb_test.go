@@ -75,7 +75,8 @@ func TestProcessesKeepTheirOwnCallsAndDevices(t *testing.T) {
 			if e.Kind == model.KernelEvent {
 				call := trace.Events[e.Link]
 				scope := trace.Events[call.Parent]
-				got += fmt.Sprintf("%s by %s in %s %s; ", trace.Devices[trace.Lanes[e.Lane].Device].Name, trace.NameOf(&call), scope.Kind, trace.NameOf(&scope))
+				got += fmt.Sprintf("%s by %s in %s %s; ", trace.Devices[trace.Lanes[e.Lane].Device].Name,
+					trace.NameOf(&call), scope.Kind, trace.NameOf(&scope))
 			} else if e.Kind.IsWork() {
 				got += fmt.Sprintf("%s of %d, pinned %t; ", e.Kind, e.Bytes, e.Memory == model.PinnedMemory)
 			}
@@ -101,7 +102,8 @@ func TestUnusableDatabasesSayWhy(t *testing.T) {
 		"no GPU kernels":          content(endless),
 		"KERNEL has no column en": content("CREATE TABLE StringIds (id, value); CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start)"),
 	} {
-		if _, err := readContent("", content, Read); err == nil || !strings.HasPrefix(err.Error(), "input: ") || !strings.Contains(err.Error(), want) {
+		if _, err := readContent("", content, Read); err == nil || !strings.HasPrefix(err.Error(), "input: ") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want %q", err, want)
 		}
 	}
@@ -113,7 +115,8 @@ func TestReportIsExportedByNsys(t *testing.T) {
 	}
 	report, dir, searched := []byte("NVIDIA Tegra Profiler Report 2025\x00\x01"), t.TempDir(), os.Getenv("PATH")
 	t.Setenv("PATH", dir)
-	if _, err := readContent("", report, ReadReport); err == nil || !strings.Contains(err.Error(), "nsys export --type sqlite") {
+	if _, err := readContent("", report, ReadReport); err == nil ||
+		!strings.Contains(err.Error(), "nsys export --type sqlite") {
 		t.Errorf("without nsys, the error is %v", err)
 	}
 	database, _ := makeDatabase(t, twoProcesses)
@@ -125,7 +128,8 @@ func TestReportIsExportedByNsys(t *testing.T) {
 	if run, err := readContent("", report, ReadReport); err != nil || len(run.Tasks) != 2 {
 		t.Errorf("with nsys, the error is %v", err)
 	}
-	if _, err := readContent("", []byte("NVIDIA Tegra Profiler Report 2099"), ReadReport); err == nil || !strings.Contains(err.Error(), "too new") {
+	if _, err := readContent("", []byte("NVIDIA Tegra Profiler Report 2099"), ReadReport); err == nil ||
+		!strings.Contains(err.Error(), "too new") {
 		t.Errorf("where nsys fails, the error is %v", err)
 	}
 }

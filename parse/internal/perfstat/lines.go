@@ -63,7 +63,8 @@ func parseText(line string) (count, bool) {
 	c := count{time: m[1], place: m[2] + m[3], value: m[4], unit: m[5], event: m[6], cgroup: m[8], local: true,
 		whole: m[8]+m[9] != "", scaled: partOfTime.MatchString(m[9])}
 	// A program's own "12 tokens generated" has the same form as a count with its cgroup.
-	if c.cgroup != "" && c.cgroup[0] != '/' && c.time == "" && !usualEvent.MatchString(c.event) && !strings.ContainsAny(c.event, "-:/._") {
+	if c.cgroup != "" && c.cgroup[0] != '/' && c.time == "" && !usualEvent.MatchString(c.event) &&
+		!strings.ContainsAny(c.event, "-:/._") {
 		return count{}, false
 	}
 	// Before Linux 4.19 the unit of the clocks followed their name, or was not written at all.

@@ -38,7 +38,8 @@ type counterReader struct {
 func newCounterReader(source *text.Source, table *sheet.Table) *counterReader {
 	c := &counterReader{
 		table: table, set: counted.New(),
-		name: table.Column("Counter_Name"), value: table.Column("Counter_Value"), dispatch: table.Column("Dispatch_Id", "Index"),
+		name: table.Column("Counter_Name"), value: table.Column("Counter_Value"),
+		dispatch: table.Column("Dispatch_Id", "Index"),
 	}
 	// Only rocprofv3's tables have a Kind, and their counters have rows of their own.
 	known, first := sheet.Layout{Header: describing}, sheet.Preview(source, table.Layout, 1)

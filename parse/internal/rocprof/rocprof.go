@@ -43,7 +43,9 @@ func Read(source *text.Source, layout sheet.Layout, step string) (*model.Run, er
 	case isStatistics(layout):
 		return readStatistics(source, layout)
 	case isCallTrace(layout):
-		return nil, assemble.Unused{Err: fmt.Errorf("%s: this is rocprof's trace of host calls, which holds no kernels; %s", source.Name, remedy)}
+		return nil, assemble.Unused{
+			Err: fmt.Errorf("%s: this is rocprof's trace of host calls, which holds no kernels; %s", source.Name, remedy),
+		}
 	}
 	return readTrace(source, layout, step)
 }

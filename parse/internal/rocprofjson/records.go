@@ -25,8 +25,9 @@ const (
 )
 
 var lists = map[string]listKind{
-	"kernel_dispatch": dispatches, "counter_collection": countedDispatches, "memory_copy": copies, "hip_api": calls, "marker_api": markers,
-	resumed: unknownList,
+	"kernel_dispatch": dispatches, "counter_collection": countedDispatches, "memory_copy": copies, "hip_api": calls,
+	"marker_api": markers,
+	resumed:      unknownList,
 }
 
 // A record has the numbers of any kind of record. Those that it lacks are -1.
@@ -117,7 +118,8 @@ func (r *reader) number(into *int64) (err error) {
 }
 
 func (p *process) operationOf(c *record) string {
-	if c.kind < 0 || c.kind >= int64(len(p.operations)) || c.operation < 0 || c.operation >= int64(len(p.operations[c.kind])) {
+	if c.kind < 0 || c.kind >= int64(len(p.operations)) || c.operation < 0 ||
+		c.operation >= int64(len(p.operations[c.kind])) {
 		return ""
 	}
 	return p.operations[c.kind][c.operation]

@@ -77,7 +77,8 @@ func Read(source *text.Source, step string) (*model.Run, error) {
 		p.records = nil
 	}
 	if r.Work == 0 && !slices.ContainsFunc(r.Run.Warnings, model.Warning.Damage) {
-		return nil, errors.New(source.Name + ": this JSON of rocprofv3 holds no kernels or copies; record with --kernel-trace")
+		return nil, errors.New(source.Name +
+			": this JSON of rocprofv3 holds no kernels or copies; record with --kernel-trace")
 	}
 	return r.Finish("rocprofv3 JSON", r.json.Line(), step)
 }
@@ -99,7 +100,9 @@ func (r *reader) readRoot() error {
 
 func (r *reader) readProcess() error {
 	if !r.json.Resumed() || len(r.processes) == 0 {
-		r.processes = append(r.processes, &process{agents: map[int64]agent{}, kernels: map[int64]string{}, messages: map[int64]string{}})
+		r.processes = append(r.processes, &process{
+			agents: map[int64]agent{}, kernels: map[int64]string{}, messages: map[int64]string{},
+		})
 	}
 	p := r.processes[len(r.processes)-1]
 	const mostProcesses = 10_000
@@ -142,7 +145,9 @@ func numberIn(written string) int64 {
 
 func (r *reader) readAgent(p *process) error {
 	var id, node, logicalNode, product, name string
-	err := r.texts(map[string]*string{"id": &id, "node_id": &node, "logical_node_id": &logicalNode, "product_name": &product, "name": &name})
+	err := r.texts(map[string]*string{
+		"id": &id, "node_id": &node, "logical_node_id": &logicalNode, "product_name": &product, "name": &name,
+	})
 	p.agents[numberIn(id)] = agent{cmp.Or(logicalNode, node), cmp.Or(product, name)}
 	return err
 }

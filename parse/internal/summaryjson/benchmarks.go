@@ -28,7 +28,8 @@ func benchmarksOf(stored store.RevisionBenchmarks) (benchmarks []model.Benchmark
 	}
 	for _, b := range stored.UnmeasuredBenchmarks {
 		benchmarks = append(benchmarks, model.Benchmark{
-			BenchmarkID: identityOf(b.Name, b.Identity), Failure: cmp.Or(orEmpty(b.Reason), b.Status), Skipped: b.Status == "skipped",
+			BenchmarkID: identityOf(b.Name, b.Identity), Failure: cmp.Or(orEmpty(b.Reason), b.Status),
+			Skipped: b.Status == "skipped",
 		})
 	}
 	return benchmarks, nil
@@ -40,7 +41,9 @@ func identityOf(name string, stored *store.BenchmarkID) model.BenchmarkID {
 	}
 	id := model.BenchmarkID{Harness: stored.Harness, Package: stored.Package, Name: stored.Name, Family: stored.Family}
 	for _, p := range stored.Parameters {
-		id.Parameters = append(id.Parameters, model.Parameter{Name: p.Name, Value: p.Value, Role: model.ParameterRole(p.Role)})
+		id.Parameters = append(id.Parameters, model.Parameter{
+			Name: p.Name, Value: p.Value, Role: model.ParameterRole(p.Role),
+		})
 	}
 	return id
 }
@@ -52,7 +55,8 @@ func resultOf(row store.Benchmark, main bool) (result model.BenchmarkResult, err
 		result.Better = model.NoDirection
 	}
 	absurd := func(value store.Number) bool { return !(math.Abs(float64(value)) < 1e60) || main && value < 0 }
-	if len(row.RunValues) == 0 || slices.ContainsFunc(slices.Concat(row.RunValues, slices.Concat(row.RunRepeats...)), absurd) {
+	if len(row.RunValues) == 0 || slices.ContainsFunc(slices.Concat(row.RunValues, slices.Concat(row.RunRepeats...)),
+		absurd) {
 		return result, errors.New("has a missing, negative or absurd value")
 	}
 	for run, value := range row.RunValues {

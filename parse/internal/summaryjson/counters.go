@@ -35,7 +35,9 @@ func countersOf(file string, stored *store.Revision) []*model.Counters {
 				kernel.Values = append(kernel.Values, float64(value))
 			}
 			for _, advice := range orEmpty(task.Headroom).Advice {
-				kernel.Advice = append(kernel.Advice, model.Advice{Rule: orEmpty(advice.Rule), Text: advice.Text, Speedup: float64(advice.Speedup)})
+				kernel.Advice = append(kernel.Advice, model.Advice{
+					Rule: orEmpty(advice.Rule), Text: advice.Text, Speedup: float64(advice.Speedup),
+				})
 			}
 			counters.Kernels = append(counters.Kernels, kernel)
 		}

@@ -19,9 +19,10 @@ func (s *summary) makeWhole() {
 		case revision.Filter != nil:
 			putBack(revision)
 		case filtered && lacksLaunches(revision):
-			s.Warnings = append(s.Warnings, store.Warning{Kind: model.TasksNotStored, Revision: &revision.Label, Text: fmt.Sprintf(
-				"%s was stored without the tasks that -include or -exclude left out, so they look added or removed; build it again from its logs",
-				revision.Label)})
+			s.Warnings = append(s.Warnings,
+				store.Warning{Kind: model.TasksNotStored, Revision: &revision.Label, Text: fmt.Sprintf(
+					"%s was stored without the tasks that -include or -exclude left out, so they look added or removed; build it again from its logs",
+					revision.Label)})
 		}
 	}
 }

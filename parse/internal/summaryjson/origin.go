@@ -9,7 +9,8 @@ import (
 )
 
 func originOf(stored *store.Revision) (origin model.Origin, err error) {
-	origin = model.Origin{Commit: orEmpty(stored.Commit), Modified: stored.Modified, Depth: max(0, orEmpty(stored.CommitDepth))}
+	origin = model.Origin{Commit: orEmpty(stored.Commit), Modified: stored.Modified,
+		Depth: max(0, orEmpty(stored.CommitDepth))}
 	if stored.Date == nil {
 		return origin, nil
 	}

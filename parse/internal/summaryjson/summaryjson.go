@@ -112,7 +112,10 @@ func revisionOf(file string, stored *store.Revision) (*model.Revision, error) {
 	}
 	d := &dealer{wholes: map[string]bool{}}
 	for run := range stored.Runs {
-		d.digests = append(d.digests, &model.Digest{Steps: int(share(float64(stored.Steps), run, stored.Runs)), Alpha: stored.Alpha, Warmup: stored.Warmup, Step: orEmpty(stored.Step), Devices: stored.Devices, Backends: stored.Backends})
+		d.digests = append(d.digests, &model.Digest{
+			Steps: int(share(float64(stored.Steps), run, stored.Runs)), Alpha: stored.Alpha, Warmup: stored.Warmup,
+			Step: orEmpty(stored.Step), Devices: stored.Devices, Backends: stored.Backends,
+		})
 	}
 	names := assemble.New(file, strings.Join(stored.Sources, ", "))
 	for _, m := range stored.Measures {

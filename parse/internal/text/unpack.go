@@ -87,7 +87,8 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	case u.size > freeExpansion && u.size > maxExpansion*u.packed.count:
 		return n, fmt.Errorf("decompresses to more than the limit of %d times its size", maxExpansion)
 	case u.size > large && u.size > maxLargeExpansion*u.packed.count:
-		return n, fmt.Errorf("decompresses to over %d GiB, and more than the limit of %d times its size", large>>30, maxLargeExpansion)
+		return n, fmt.Errorf("decompresses to over %d GiB, and more than the limit of %d times its size", large>>30,
+			maxLargeExpansion)
 	case u.lines > freeLines && u.lines > maxLinesPerByte*u.packed.count:
 		return n, fmt.Errorf("decompresses to more than the limit of %d lines for each of its bytes", maxLinesPerByte)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, gzip.ErrHeader), errors.Is(err, zstd.ErrMagicMismatch):

@@ -207,7 +207,8 @@ func Read(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 }
 
 // ReadColumns reads a table whose columns are known. Device, if set, tells the device of the current row.
-func ReadColumns(source *text.Source, layout sheet.Layout, columns []Column, format string, device func(*sheet.Table) (string, error)) (*model.Run, error) {
+func ReadColumns(source *text.Source, layout sheet.Layout, columns []Column, format string,
+	device func(*sheet.Table) (string, error)) (*model.Run, error) {
 	builder := assemble.New(source.Name, "")
 	preview := sheet.Preview(source, layout, previewed)
 	table := sheet.Open(source, layout, &builder.Account)

@@ -25,7 +25,9 @@ func gateAlerts(r *view.Report) (items []page.Item) {
 	const shown = 3
 	for _, gate := range r.GatesWorstFirst() {
 		if outcome := string(gate.Outcome); gate.Outcome != compare.Passed {
-			items = append(items, page.Item{Tone: view.Tone(outcome), Lead: "Gate " + outcome, Text: gate.Name + ": " + r.GateReason(gate)})
+			items = append(items, page.Item{
+				Tone: view.Tone(outcome), Lead: "Gate " + outcome, Text: gate.Name + ": " + r.GateReason(gate),
+			})
 		}
 	}
 	switch {

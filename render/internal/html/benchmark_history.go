@@ -20,9 +20,12 @@ func benchmarkHistorySection(r *view.Report) *page.Section {
 	for i, revision := range r.Revisions {
 		labels[i] = revision.Label
 	}
-	slices.SortStableFunc(all, func(a, b *compare.Trend) int { return min(len(b.ChangePoints), 1) - min(len(a.ChangePoints), 1) })
+	slices.SortStableFunc(all, func(a, b *compare.Trend) int {
+		return min(len(b.ChangePoints), 1) - min(len(a.ChangePoints), 1)
+	})
 	trends := all[:min(len(all), mostRows, max(mostTrendValues/len(labels), 1))]
-	trend := &page.Card{ID: "benchmark-trend", Title: "Trend of a benchmark", Wide: true, Note: "Its main figure. Diamonds mark where a lasting change began."}
+	trend := &page.Card{ID: "benchmark-trend", Title: "Trend of a benchmark", Wide: true,
+		Note: "Its main figure. Diamonds mark where a lasting change began."}
 	addTrends(trend, r, labels, trends, page.Control{Key: "trend-benchmark", Label: "Benchmark"})
 	heat := &page.Card{
 		ID: "benchmark-heat-map", Title: "Benchmarks × revisions", Wide: true,
@@ -34,7 +37,8 @@ func benchmarkHistorySection(r *view.Report) *page.Section {
 			ID: "change-points", Title: "Change points", Wide: true,
 			Note: "Where a lasting change of at least the threshold began. Before and after are medians of the stretches between changes.",
 		}
-		cards = append(cards, points.Show(tableOr(r.ChangePoints(view.Open), "No benchmark changed its level by more than the threshold and the noise.")))
+		cards = append(cards, points.Show(tableOr(r.ChangePoints(view.Open),
+			"No benchmark changed its level by more than the threshold and the noise.")))
 	}
 	return &page.Section{ID: "benchmark-history", Title: "History of the benchmarks", Cards: cards}
 }

@@ -15,7 +15,8 @@ import (
 // leadingBenchmarks is the card of the first screen.
 func leadingBenchmarks(r *view.Report) *page.Card {
 	block := r.LeadingBenchmarks()
-	card := &page.Card{ID: "leading-benchmarks", Title: block.Title, Wide: true, Link: "benchmark-values", LinkText: "All benchmarks"}
+	card := &page.Card{ID: "leading-benchmarks", Title: block.Title, Wide: true, Link: "benchmark-values",
+		LinkText: "All benchmarks"}
 	if len(block.Table.Rows) == 0 {
 		card.Title, card.Link = "Benchmarks that are not compared", ""
 		return card.Show(tableOr(r.UncomparedBenchmarks(), "The latest revision has no benchmark to show."))
@@ -59,9 +60,11 @@ func benchmarkChangesSection(r *view.Report) *page.Section {
 			Note: "A dot is a run, against the base's value. Bands span one standard deviation to either side.",
 		}, v.benchmarkDots),
 		card(&page.Card{
-			ID: "benchmark-others", Title: "Other measures", Note: "They are tested among themselves, and decide nothing: -budget limits one.",
+			ID: "benchmark-others", Title: "Other measures",
+			Note: "They are tested among themselves, and decide nothing: -budget limits one.",
 		}, func(c *compare.Comparison, rows int) page.Content {
-			return someRows(view.BenchmarkChanges(c.Benchmarks.Matched, view.OtherMeasures), rows, "The harness gives one figure for each benchmark.")
+			return someRows(view.BenchmarkChanges(c.Benchmarks.Matched, view.OtherMeasures), rows,
+				"The harness gives one figure for each benchmark.")
 		}),
 		card(&page.Card{
 			ID: "benchmarks-apart", Title: "Benchmarks that are not compared",
@@ -135,7 +138,8 @@ func benchmarksSection(r *view.Report) *page.Section {
 	values.Show(tableOr(view.BenchmarkValues(r.Shown, view.EveryMeasure), "No benchmark has figures."))
 	cards := []*page.Card{sweepsCard(r), values}
 	if unmeasured := r.UncomparedBenchmarks(); r.Latest() == nil && len(unmeasured.Rows) > 0 {
-		cards = append(cards, (&page.Card{ID: "benchmarks-apart", Title: "Benchmarks without figures", Wide: true}).Show(page.Tabulate(unmeasured)))
+		cards = append(cards, (&page.Card{ID: "benchmarks-apart", Title: "Benchmarks without figures",
+			Wide: true}).Show(page.Tabulate(unmeasured)))
 	}
 	return &page.Section{ID: "benchmarks", Title: "Benchmarks", Cards: cards}
 }
@@ -194,8 +198,12 @@ func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchma
 		})
 	}
 	if len(latest.Results) > 0 {
-		s.AddLazily("Figures", func() page.Content { return benchmarkFigures(r, sides, latest, change == nil || len(sides) > 2) })
-		s.AddLazily("Single values of "+latest.Results[0].Name, func() page.Content { return singleValues(r, sides, latest.Results[0].Measure) })
+		s.AddLazily("Figures", func() page.Content {
+			return benchmarkFigures(r, sides, latest, change == nil || len(sides) > 2)
+		})
+		s.AddLazily("Single values of "+latest.Results[0].Name, func() page.Content {
+			return singleValues(r, sides, latest.Results[0].Measure)
+		})
 	}
 	s.AddLazily("Parameters", func() page.Content { return page.Brief(view.BenchmarkParameters(latest)) })
 }

@@ -25,7 +25,9 @@ func newPairViews(r *view.Report) *pairViews {
 	if len(v.pairs) > 1 {
 		picker := page.Control{Key: "pair", Label: "Pair"}
 		for i, c := range v.pairs {
-			picker.Options = append(picker.Options, page.Option{Value: strconv.Itoa(i), Label: shortLabel(c.Base.Label) + " → " + shortLabel(c.New.Label)})
+			picker.Options = append(picker.Options, page.Option{
+				Value: strconv.Itoa(i), Label: shortLabel(c.Base.Label) + " → " + shortLabel(c.New.Label),
+			})
 		}
 		v.picker = []page.Control{picker}
 	}
@@ -48,7 +50,8 @@ func comparisonSection(r *view.Report) *page.Section {
 			func(c *compare.Comparison, _ view.Fold, rows int) page.Content {
 				return v.waterfall(c, c.ByFamily(min(rows, 6)))
 			}),
-		v.card(&page.Card{ID: "scope-changes", Title: "Changes by scope", Wide: true, Note: view.ScopeChangesNote}, false, scopeChanges),
+		v.card(&page.Card{ID: "scope-changes", Title: "Changes by scope", Wide: true, Note: view.ScopeChangesNote},
+			false, scopeChanges),
 		v.card(&page.Card{ID: "task-runs", Title: "Every run, by task", Wide: true, Note: "Kernel time, largest change first. " + dotsNote}, true, v.taskDots),
 		v.card(&page.Card{ID: "task-changes", Title: "Tasks that both have", Wide: true}, true, matchedTasks),
 		v.card(&page.Card{ID: "one-sided", Title: "Tasks that only one has", Wide: true, Note: "They stay out of the tests and of the geometric mean. -match OLD=NEW pairs a renamed task."}, true, oneSidedTasks),

@@ -25,7 +25,8 @@ func countersSection(r *view.Report) *page.Section {
 		}
 		cards = append(cards, (&page.Card{
 			ID: "counter-changes", Title: "Why a launch changed", Wide: true,
-			Note: "From " + c.Base.Label + " to " + c.New.Label + ": the time of one launch, and the few counters that moved with it.",
+			Note: "From " + c.Base.Label + " to " + c.New.Label +
+				": the time of one launch, and the few counters that moved with it.",
 		}).Show(content))
 	}
 	limits := &page.Card{ID: "limits", Title: "What limits each kernel", Wide: true, Note: view.LimitsNote}
@@ -80,7 +81,8 @@ func addCounters(r *view.Report, subject *page.Subject, kernels []*counters.Kern
 	present := slices.DeleteFunc(slices.Clone(kernels), func(k *counters.Kernel) bool { return k == nil })
 	latest, content := present[len(present)-1], page.Brief(&t.Table)
 	if latest.Limit != "" {
-		content.Lead = fmt.Sprintf("Its limit is %s, at %s of the peak.", view.LimitText(latest.Limit), model.Share.Format(latest.PeakShare))
+		content.Lead = fmt.Sprintf("Its limit is %s, at %s of the peak.", view.LimitText(latest.Limit),
+			model.Share.Format(latest.PeakShare))
 	}
 	subject.Add("Counters", content)
 	const mostAdvice = 3

@@ -35,7 +35,8 @@ func causeItems(r *view.Report, d *diagnosis.Diagnosis, most int) []page.Item {
 		}
 		if len(d.Revision.StepRules) > 0 {
 			item = withPlace(item, r, d.Revision, i)
-		} else if item.Link, item.LinkText = "graphs", "Chart"; c.Kind == diagnosis.RepeatedUpload && r.Memory.Of(d.Revision) != nil {
+		} else if item.Link, item.LinkText = "graphs", "Chart"; c.Kind == diagnosis.RepeatedUpload &&
+			r.Memory.Of(d.Revision) != nil {
 			item.Link, item.LinkText = "memory-transfers", "Buffers"
 		}
 		items = append(items, item)
@@ -50,7 +51,8 @@ func causesSection(r *view.Report) *page.Section {
 	section := &page.Section{ID: "causes", Title: "Causes", Intro: view.CausesNote}
 	for i, revision := range slices.Backward(r.Shown) {
 		if d := r.Diagnoses.Of(revision); d != nil {
-			card := &page.Card{ID: "causes-" + strconv.Itoa(i+1), Title: "Every cause, by gain a step", Wide: true, Items: causeItems(r, d, mostRows)}
+			card := &page.Card{ID: "causes-" + strconv.Itoa(i+1), Title: "Every cause, by gain a step", Wide: true,
+				Items: causeItems(r, d, mostRows)}
 			if len(r.Revisions) > 1 {
 				card.Title = "Causes in " + shortLabel(revision.Label) + ", by gain a step"
 			}
@@ -66,7 +68,8 @@ func causesSection(r *view.Report) *page.Section {
 func scopeChanges(c *compare.Comparison, _ view.Fold, rows int) page.Content {
 	table := view.ScopeChanges(c)
 	all := len(table.Rows)
-	content := tableOr(table.Limit(rows), "Scopes are compared where both revisions are traces that record the host's operators or ranges.")
+	content := tableOr(table.Limit(rows),
+		"Scopes are compared where both revisions are traces that record the host's operators or ranges.")
 	if content.Note = largestOnly(rows, all); c.Culprit != nil && all > 0 {
 		content.Lead = c.Culprit.Text
 	}

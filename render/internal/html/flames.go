@@ -45,7 +45,8 @@ func flameSection(r *view.Report) *page.Section {
 			}
 		}
 		card := &page.Card{ID: "flame-" + subject.Key, Title: subject.Title, Wide: true, Note: flameNotes[subject.Key]}
-		if isJava := slices.Contains(r.Shown[0].Sources, "TornadoVM"); isJava && subject.Unit == model.Count && entries == nil {
+		if isJava := slices.Contains(r.Shown[0].Sources, "TornadoVM"); isJava && subject.Unit == model.Count &&
+			entries == nil {
 			entries = []menuEntry{{content: page.Content{Empty: noStacks}}}
 		}
 		cards = append(cards, withMenu(card, "Revision", entries))
@@ -100,7 +101,9 @@ func flameChanges(r *view.Report, subject view.Flame, graphs map[*profile.Revisi
 			label = revision.Label + ": " + label
 		}
 		content := flameContent(graph, unit, []string{r.Baseline.Label, revision.Label})
-		changes = append(changes, flameChange{menuEntry{label: label, revision: revision.Label, content: content}, revision, ns})
+		changes = append(changes, flameChange{
+			menuEntry{label: label, revision: revision.Label, content: content}, revision, ns,
+		})
 	}
 	return changes
 }

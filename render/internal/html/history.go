@@ -26,7 +26,8 @@ func historySection(r *view.Report) *page.Section {
 	metrics := &page.Card{ID: "trend", Title: "Trend of a metric", Note: "In one step. Diamonds mark where a lasting change began."}
 	addTrends(metrics, r, labels, r.History.Measures(), page.Control{Key: "trend-metric", Label: "Metric"})
 	tasks := &page.Card{ID: "task-trend", Title: "Trend of a task", Note: "Kernel time in one step, followed through renames."}
-	heat := &page.Card{ID: "heat-map", Title: "Tasks × revisions", Wide: true, Note: "Kernel time against the baseline, or against the first revision that has the task. Tasks that changed come first, then the largest."}
+	heat := &page.Card{ID: "heat-map", Title: "Tasks × revisions", Wide: true,
+		Note: "Kernel time against the baseline, or against the first revision that has the task. Tasks that changed come first, then the largest."}
 	points := &page.Card{ID: "change-points", Title: "Change points", Wide: true, Note: "Where a lasting change of at least the threshold began. Before and after are medians of the stretches between changes."}
 	for _, fold := range []view.Fold{view.Folded, view.Open} {
 		when, all := page.When{"fold": string(fold)}, changedFirst(r, fold.Trends(r.History))
@@ -74,7 +75,8 @@ func marksOf(largest *compare.LastingChange, labels []string, own []compare.Chan
 // noticeItems stand under the headline.
 func noticeItems(r *view.Report) (items []page.Item) {
 	for _, notice := range r.Notices() {
-		item := page.Item{Tone: "finding", Lead: notice.Lead, Text: notice.Text, Link: notice.Place, LinkText: notice.LinkText}
+		item := page.Item{Tone: "finding", Lead: notice.Lead, Text: notice.Text, Link: notice.Place,
+			LinkText: notice.LinkText}
 		if item.State = (page.When{"pair": strconv.Itoa(notice.Pair)}); notice.Warns {
 			item.Tone = "warning"
 		}

@@ -64,7 +64,8 @@ var chapters = []struct {
 
 // Write renders the report as one file that makes no network request.
 func Write(w io.Writer, r *view.Report) error {
-	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...), Controls: sharedControls(r), Timed: r.HasProfile() || r.HasBenchmarks()}
+	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...),
+		Controls: sharedControls(r), Timed: r.HasProfile() || r.HasBenchmarks()}
 	if c := r.Latest(); c != nil {
 		document.Badge, document.Tone = view.VerdictText(c.Verdict), view.Tone(string(c.Verdict))
 	}

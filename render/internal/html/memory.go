@@ -51,7 +51,9 @@ func revisionPicker(key string, logged []view.Logged) []page.Control {
 	}
 	picker := page.Control{Key: key, Label: "Revision"}
 	for _, l := range logged {
-		picker.Options = append(picker.Options, page.Option{Value: l.Profile.Label, Label: shortLabel(l.Profile.Label), Revision: l.Profile.Label})
+		picker.Options = append(picker.Options, page.Option{
+			Value: l.Profile.Label, Label: shortLabel(l.Profile.Label), Revision: l.Profile.Label,
+		})
 	}
 	return []page.Control{picker}
 }

@@ -101,7 +101,9 @@ func firstFindings(r *view.Report) *page.Card {
 	card := &page.Card{ID: "first-findings", Title: "Findings, by cost a step"}
 	leading := r.LeadingFindings()
 	for _, f := range leading[:min(shown, len(leading))] {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart", Revision: f.Revision})
+		card.Items = append(card.Items, page.Item{
+			Lead: view.Cost(f), Text: r.Attributed(f, view.Gist(f)), Link: cardOf(f), LinkText: "Chart", Revision: f.Revision,
+		})
 	}
 	if len(leading) == 0 && r.Diagnosis() != nil {
 		return card
@@ -135,7 +137,10 @@ func notices(r *view.Report) *page.Card {
 func findingsSection(r *view.Report) *page.Section {
 	card := &page.Card{ID: "all-findings", Title: "What costs time, and what to try", Wide: true, Note: "Ranked by cost a step; nothing under 1% is listed. Findings can overlap, so their costs do not add up."}
 	for _, f := range r.FindingsOf(r.Shown...) {
-		card.Items = append(card.Items, page.Item{Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: cardOf(f), LinkText: "Chart", Revision: f.Revision})
+		card.Items = append(card.Items, page.Item{
+			Lead: view.Cost(f), Text: r.Attributed(f, f.Evidence), Detail: f.Advice, Link: cardOf(f), LinkText: "Chart",
+			Revision: f.Revision,
+		})
 	}
 	if card.Items == nil {
 		return nil

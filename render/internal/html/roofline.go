@@ -64,9 +64,11 @@ func plotKernels(r *view.Report, logarithmic bool, position func(*counters.Kerne
 			}
 			markOf[k.Task] = len(plot.Marks) + 1
 			plot.Marks = append(plot.Marks, kernelMark{
-				Label: view.KernelLabel(k), Revision: revision.Label, Colour: page.RevisionColour(slices.Index(r.Shown, revision)),
-				X: page.Value(x), Y: page.Value(y), NS: page.Value(k.Task.Steady[profile.Kernel]), Limit: view.LimitText(k.Limit),
-				From: markOf[baseOf[k.Task]] - 1,
+				Label: view.KernelLabel(k), Revision: revision.Label,
+				Colour: page.RevisionColour(slices.Index(r.Shown, revision)),
+				X:      page.Value(x), Y: page.Value(y), NS: page.Value(k.Task.Steady[profile.Kernel]),
+				Limit: view.LimitText(k.Limit),
+				From:  markOf[baseOf[k.Task]] - 1,
 			})
 			plot.addRoof(roof{k.Values[model.PeakGFLOPS], k.Values[model.PeakDRAMBandwidth] / 1e9})
 		}
@@ -78,13 +80,17 @@ func plotKernels(r *view.Report, logarithmic bool, position func(*counters.Kerne
 func (p *kernelPlot) addRoof(next roof) {
 	near := func(a, b float64) bool { return math.Abs(a/b-1) < 0.1 }
 	if p.Logarithmic && next.Peak > 0 && next.Bandwidth > 0 && !math.IsInf(next.Peak, 0) &&
-		!slices.ContainsFunc(p.Roofs, func(known roof) bool { return near(known.Peak, next.Peak) && near(known.Bandwidth, next.Bandwidth) }) {
+		!slices.ContainsFunc(p.Roofs, func(known roof) bool {
+			return near(known.Peak, next.Peak) && near(known.Bandwidth, next.Bandwidth)
+		}) {
 		p.Roofs = append(p.Roofs, next)
 	}
 }
 
 func (p *kernelPlot) content(why string) page.Content {
-	content := page.Draw(&page.Chart{Kind: "roofline", Option: map[string]any{}, Unit: model.Nanoseconds, Height: 400, Data: p})
+	content := page.Draw(&page.Chart{
+		Kind: "roofline", Option: map[string]any{}, Unit: model.Nanoseconds, Height: 400, Data: p,
+	})
 	if p.unplaced > 0 {
 		content.Note = fmt.Sprintf("Not drawn: %s %s.", view.Plural(p.unplaced, "kernel"), why)
 	}
@@ -120,7 +126,9 @@ func rooflineCards(r *view.Report) (cards []*page.Card) {
 		}
 		cards = append(cards, card.Show(content))
 	case !hasRoofline:
-		cards = append(cards, card.Show(page.Content{Empty: "These counters hold no shares of both peaks. " + view.RecordRoofline}))
+		cards = append(cards, card.Show(page.Content{
+			Empty: "These counters hold no shares of both peaks. " + view.RecordRoofline,
+		}))
 	}
 	return cards
 }

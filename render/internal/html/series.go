@@ -148,7 +148,8 @@ func phaseStacks(rows []page.Row, figures []*profile.Figures) page.Content {
 	ofTrace := slices.ContainsFunc(figures, func(f *profile.Figures) bool { return model.Measured(f[profile.Busy]) })
 	var unmeasured []string
 	series = slices.DeleteFunc(series, func(s page.Series) bool {
-		if !slices.ContainsFunc(s.Values, model.Measured) && s.Phase != residual && s.Phase != "compile" && (s.Phase != "dispatch" || !ofTrace) {
+		if !slices.ContainsFunc(s.Values, model.Measured) && s.Phase != residual && s.Phase != "compile" &&
+			(s.Phase != "dispatch" || !ofTrace) {
 			unmeasured = append(unmeasured, strings.ToLower(s.Name))
 		}
 		return !slices.ContainsFunc(s.Values, func(ns float64) bool { return ns >= 1 || ns <= -1 })

@@ -20,7 +20,8 @@ func stepsSection(r *view.Report) *page.Section {
 	if !r.HasProfile() {
 		return nil
 	}
-	return &page.Section{ID: "step-by-step", Title: "Step by step", Cards: []*page.Card{stepsCard(r), stepTableCard(r), overlayCard(r)}}
+	return &page.Section{ID: "step-by-step", Title: "Step by step",
+		Cards: []*page.Card{stepsCard(r), stepTableCard(r), overlayCard(r)}}
 }
 
 func stepTableCard(r *view.Report) *page.Card {

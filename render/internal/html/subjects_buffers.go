@@ -21,7 +21,8 @@ func bufferSubjects(r *view.Report, all *page.Subjects) {
 			transfers[x.Buffer] = append(transfers[x.Buffer], x)
 		}
 		buffers := slices.SortedStableFunc(slices.Values(l.Run.Buffers), func(a, b *memory.Buffer) int {
-			return cmp.Or(cmp.Compare(b.Step.Uploaded+b.Step.Downloaded, a.Step.Uploaded+a.Step.Downloaded), cmp.Compare(b.Size, a.Size))
+			return cmp.Or(cmp.Compare(b.Step.Uploaded+b.Step.Downloaded, a.Step.Uploaded+a.Step.Downloaded),
+				cmp.Compare(b.Size, a.Size))
 		})
 		for _, b := range buffers {
 			s := all.Get("buffer", b.Name())
@@ -41,7 +42,8 @@ func bufferSubjects(r *view.Report, all *page.Subjects) {
 
 func bufferFacts(run *memory.Run, b *memory.Buffer) page.Content {
 	t := &view.Table{Columns: []view.Column{
-		view.Number("Size", model.Bytes), view.Number("Allocations", model.Count), view.Number("Uploaded a step", model.Bytes),
+		view.Number("Size", model.Bytes), view.Number("Allocations", model.Count),
+		view.Number("Uploaded a step", model.Bytes),
 		view.Number("Downloaded a step", model.Bytes), view.Time("Copy time a step, estimated"),
 	}}
 	if t.Add(b.Size, b.Allocations, b.Step.Uploaded, b.Step.Downloaded, b.CopyTime); !model.Measured(b.CopyTime) {
@@ -64,7 +66,8 @@ func bufferFacts(run *memory.Run, b *memory.Buffer) page.Content {
 func transfersOf(run *memory.Run, transfers []*memory.Transfer, shared string) page.Content {
 	only := *run
 	only.Transfers = transfers
-	t := view.Transfers([]view.Logged{{Profile: new(profile.Revision), Revision: &memory.Revision{Run: &only}}}, mostPanelRows)
+	t := view.Transfers([]view.Logged{{Profile: new(profile.Revision), Revision: &memory.Revision{Run: &only}}},
+		mostPanelRows)
 	t.Without("Revision", "Device", "Size", "Copy time a step, estimated", "Copies in all", shared)
 	note := view.TakeOmitted(t, "smallest")
 	content := page.Brief(t)
@@ -77,7 +80,8 @@ func buffersOfTask(r *view.Report, fold view.Fold, task *line) page.Content {
 	for _, l := range slices.Backward(r.WithBytecodes(r.Shown)) {
 		families := view.GraphFamilies(l.Run, fold)
 		own := slices.DeleteFunc(slices.Clone(l.Run.Transfers), func(x *memory.Transfer) bool {
-			return x.Task == model.Unstated || families[x.Graph.Name] != task.graph || l.Run.TaskName(x.Graph, x.Task) != task.task
+			return x.Task == model.Unstated || families[x.Graph.Name] != task.graph ||
+				l.Run.TaskName(x.Graph, x.Task) != task.task
 		})
 		if len(own) > 0 {
 			content := transfersOf(l.Run, own, "Task")

@@ -52,7 +52,9 @@ func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
 }
 
 func bySize(lines []*line, q profile.Quantity) []*line {
-	slices.SortStableFunc(lines, func(a, b *line) int { return cmp.Compare(b.largest(view.Steady, q), a.largest(view.Steady, q)) })
+	slices.SortStableFunc(lines, func(a, b *line) int {
+		return cmp.Compare(b.largest(view.Steady, q), a.largest(view.Steady, q))
+	})
 	return lines
 }
 
@@ -80,7 +82,9 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 			methods = append(methods, task.Methods...)
 		}
 	}
-	methods = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(methods))), func(m string) bool { return m == l.task })
+	methods = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(methods))), func(m string) bool {
+		return m == l.task
+	})
 	s.AlsoNamed(methods...)
 	if p.described++; p.described > mostDescribed {
 		return
@@ -89,7 +93,9 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 		content := figuresOf(r, l.summaries, profile.Energy)
 		// Counters have a table of their own, for one launch. Here they would be a whole step's.
 		for _, counter := range model.KeyCounters() {
-			content.Table.Rows = slices.DeleteFunc(content.Table.Rows, func(row []any) bool { return row[0] == counter.Title })
+			content.Table.Rows = slices.DeleteFunc(content.Table.Rows, func(row []any) bool {
+				return row[0] == counter.Title
+			})
 		}
 		if len(methods) > 0 {
 			content.Note = "Runs " + view.ShortName(strings.Join(methods, ", ")) + "."
@@ -98,7 +104,8 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	})
 	if change := p.changes[key]; change != nil && change.Status == compare.Matched {
 		s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
-			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it", "Launches × time"))
+			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it",
+				"Launches × time"))
 		})
 	}
 	s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, s.Label, l.graph+model.PathSeparator+l.task) })
@@ -133,7 +140,8 @@ func graphSubjects(r *view.Report, all *page.Subjects) {
 			s := all.Get("graph", l.graph)
 			s.Label, s.Summary = view.ShortName(l.graph), summaryOf(r, l.summaries, profile.Total, " a step")
 			s.AddLazily("Launches × time", func() page.Content {
-				return figuresOf(r, l.summaries, profile.Total, profile.CopyIn, profile.CopyOut, profile.Dispatch, profile.Uploaded, profile.Downloaded)
+				return figuresOf(r, l.summaries, profile.Total, profile.CopyIn, profile.CopyOut, profile.Dispatch,
+					profile.Uploaded, profile.Downloaded)
 			})
 			s.AddLazily("Findings", func() page.Content { return findingsOn(r, l.graph) })
 			s.AddLazily("Time by run", func() page.Content { return byRun(r, l.summaries, profile.Total) })

@@ -61,7 +61,8 @@ func sweepCharts(r *view.Report, sweep *profile.Sweep, curves []*profile.Curve) 
 	if len(r.Shown) == 1 {
 		var lines []page.Line
 		for i, curve := range curves {
-			lines = append(lines, sweepLine(sweep, curve.Points[0], cmp.Or(curve.Label, r.Shown[0].Label), page.RevisionColour(i)))
+			lines = append(lines, sweepLine(sweep, curve.Points[0], cmp.Or(curve.Label, r.Shown[0].Label),
+				page.RevisionColour(i)))
 		}
 		return page.Draw(sweepChart(sweep, lines))
 	}

@@ -15,7 +15,8 @@ func tablesSection(r *view.Report) *page.Section {
 			ifTornado(r, " Compilation shows with all executions."),
 	}
 	statistics.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
-		return tableOr(r.StatisticsTable(r.Shown, scope, fold), "There are no single readings in this scope. Choose all executions, or build from the profiler's own log.").
+		return tableOr(r.StatisticsTable(r.Shown, scope, fold),
+			"There are no single readings in this scope. Choose all executions, or build from the profiler's own log.").
 			LargestBy("Count", "Mean")
 	})
 	records := &page.Card{
@@ -24,8 +25,9 @@ func tablesSection(r *view.Report) *page.Section {
 	}
 	for _, level := range records.Controls[0].Options {
 		table := view.Records(r.Shown, level.Value == "tasks", page.MostRows)
-		records.ShowWhen(page.When{"record-level": level.Value}, tableOr(table, "The inputs hold no such records, only summaries. Build from the profiler's own log to see them.").
-			LargestBy(map[string]string{"graphs": "Wall time", "tasks": "Kernel time"}[level.Value]))
+		records.ShowWhen(page.When{"record-level": level.Value},
+			tableOr(table, "The inputs hold no such records, only summaries. Build from the profiler's own log to see them.").
+				LargestBy(map[string]string{"graphs": "Wall time", "tasks": "Kernel time"}[level.Value]))
 	}
 	return &page.Section{ID: "tables", Title: "Tables", Cards: []*page.Card{statistics, records}}
 }

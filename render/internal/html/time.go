@@ -19,10 +19,13 @@ func timeSection(r *view.Report) *page.Section {
 		return nil
 	}
 	// A trace has one graph, and its flame graphs and busy time say what these views would.
-	if r.HasTimelines() && !r.FromTornado() && slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool { return len(revision.Scopes) > 0 }) {
+	if r.HasTimelines() && !r.FromTornado() &&
+		slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool { return len(revision.Scopes) > 0 }) {
 		return nil
 	}
-	return &page.Section{ID: "time", Title: "Graphs and phases", Cards: []*page.Card{graphsCard(r), sunburstCard(r), coldStartCard(r), coverageCard(r)}}
+	return &page.Section{ID: "time", Title: "Graphs and phases", Cards: []*page.Card{
+		graphsCard(r), sunburstCard(r), coldStartCard(r), coverageCard(r),
+	}}
 }
 
 func coldStartCard(r *view.Report) *page.Card {
@@ -44,7 +47,10 @@ func coldStartCard(r *view.Report) *page.Card {
 	for _, revision := range r.Shown {
 		c := revision.ColdStart()
 		total := model.Missing()
-		for i, ns := range []float64{c.BytecodeGeneration, c.Graal - model.Add(c.CodeGeneration, 0), c.CodeGeneration, c.Driver, uploadedOnce(revision, c)} {
+		for i, ns := range []float64{
+			c.BytecodeGeneration, c.Graal - model.Add(c.CodeGeneration, 0), c.CodeGeneration, c.Driver,
+			uploadedOnce(revision, c),
+		} {
 			series[i].Values, total = append(series[i].Values, ns), model.Add(total, ns)
 		}
 		rows, totals = append(rows, page.Row{Label: revision.Label}), append(totals, total)
@@ -97,10 +103,13 @@ func coverageCard(r *view.Report) *page.Card {
 
 func graphsCard(r *view.Report) *page.Card {
 	// With a trace's one graph, this would repeat the overview's chart.
-	if !slices.ContainsFunc(linesOf(r, view.Open, false), func(l *line) bool { return l.graph != model.StepGraph && l.graph != model.SetUpGraph }) {
+	if !slices.ContainsFunc(linesOf(r, view.Open, false), func(l *line) bool {
+		return l.graph != model.StepGraph && l.graph != model.SetUpGraph
+	}) {
 		return nil
 	}
-	card := &page.Card{ID: "graphs", Title: "Time by graph", Wide: true, Note: "In one step. A name with * folds a family of graphs. Click a row for its details."}
+	card := &page.Card{ID: "graphs", Title: "Time by graph", Wide: true,
+		Note: "In one step. A name with * folds a family of graphs. Click a row for its details."}
 	return card.ShowEach(func(scope view.Scope, fold view.Fold) page.Content {
 		// Set-up is no part of a step.
 		lines, note := firstLines(slices.DeleteFunc(linesOf(r, fold, false), func(l *line) bool { return l.largest(scope, profile.Total) == 0 }), "first")

@@ -64,6 +64,7 @@ func scopesSection(r *view.Report) *page.Section {
 				"and give Nsight Systems' database instead of its CSV."))
 	}
 	devices := &page.Card{ID: "devices", Title: "Devices", Wide: true, Note: "Over the whole trace, with its set-up."}
-	devices.Show(tableOr(view.Timelines(r.Shown), "The inputs hold no device's work in time. Build from the trace itself to see it."))
+	devices.Show(tableOr(view.Timelines(r.Shown),
+		"The inputs hold no device's work in time. Build from the trace itself to see it."))
 	return &page.Section{ID: "scopes", Title: "Scopes", Cards: []*page.Card{scopes, devices}}
 }

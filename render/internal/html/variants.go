@@ -23,7 +23,8 @@ func variantsCard(r *view.Report) *page.Card {
 	}
 	note := "Declare bytes and operations in the kernel file to see rates against the device's peaks."
 	if peaks := r.Peaks(); peaks != "" {
-		note = "Rates are the declared work over the kernel time, against " + peaks + ". Data that fits a cache can pass 100%."
+		note = "Rates are the declared work over the kernel time, against " + peaks +
+			". Data that fits a cache can pass 100%."
 	}
 	content := page.Brief(ranking)
 	content.Note = strings.Join(r.Skipped(), " · ")

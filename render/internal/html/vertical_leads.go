@@ -126,7 +126,10 @@ func overlayCard(r *view.Report) *page.Card {
 		}
 		if w := vertical.Overlay(r.Baseline, revision); w != nil {
 			x := page.Axis{Title: "Step of " + base.Name, Unit: model.Ordinal}
-			entries = append(entries, menuEntry{shortLabel(revision.Label), warpCharts(w, x, base, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}), revision.Label})
+			entries = append(entries, menuEntry{
+				shortLabel(revision.Label),
+				warpCharts(w, x, base, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}), revision.Label,
+			})
 		}
 	}
 	return withMenu(&page.Card{
@@ -143,7 +146,9 @@ func joinedCard(r *view.Report) *page.Card {
 				if p.Warp != nil && len(entries) < mostMenuEntries/2 {
 					other := page.Line{Name: filepath.Base(p.File), Colour: page.Colour("copy-in")}
 					content := warpCharts(p.Warp, page.Axis{Title: "Time", Unit: model.Nanoseconds}, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}, other)
-					entries = append(entries, menuEntry{fmt.Sprintf("%s · %s", revision.Label, other.Name), content, revision.Label})
+					entries = append(entries, menuEntry{
+						fmt.Sprintf("%s · %s", revision.Label, other.Name), content, revision.Label,
+					})
 				}
 			}
 		}

@@ -14,7 +14,8 @@ func (w *runWriter) writeBenchmark(record int, b *model.Benchmark) {
 	type row struct{ kind, process, state, metric, unit, statistic, value string }
 	var rows []row
 	word := func(metric, statistic, value string) {
-		rows = append(rows, row{store.BenchmarkKind, "", "", metric, string(model.Text), statistic, strings.TrimSuffix(fields(value), ",")})
+		rows = append(rows, row{store.BenchmarkKind, "", "", metric, string(model.Text), statistic,
+			strings.TrimSuffix(fields(value), ",")})
 	}
 	for _, p := range b.Parameters {
 		word(p.Name, string(p.Role), p.Value)
@@ -30,7 +31,8 @@ func (w *runWriter) writeBenchmark(record int, b *model.Benchmark) {
 			number := func(statistic string, value float64) {
 				if model.Measured(value) {
 					rows = append(rows, row{
-						kind, strconv.Itoa(process + 1), result.Better.String(), result.Name, string(result.Unit), statistic, string(appendNumber(nil, value)),
+						kind, strconv.Itoa(process + 1), result.Better.String(), result.Name, string(result.Unit),
+						statistic, string(appendNumber(nil, value)),
 					})
 				}
 			}
@@ -42,8 +44,10 @@ func (w *runWriter) writeBenchmark(record int, b *model.Benchmark) {
 		}
 		kind = store.SecondaryKind
 	}
-	start, identity := w.run+fields(strconv.Itoa(record+1), strconv.Itoa(len(rows)), ""), fields(b.Package, b.Name, b.Family, b.Harness, "", "")
+	start, identity := w.run+fields(strconv.Itoa(record+1), strconv.Itoa(len(rows)), ""),
+		fields(b.Package, b.Name, b.Family, b.Harness, "", "")
 	for _, r := range rows {
-		_, _ = w.out.WriteString(start + fields(r.kind, r.process, r.state, "") + identity + fields(r.metric, r.unit, r.statistic) + r.value + rowEnd)
+		_, _ = w.out.WriteString(start + fields(r.kind, r.process, r.state, "") + identity +
+			fields(r.metric, r.unit, r.statistic) + r.value + rowEnd)
 	}
 }

@@ -23,7 +23,8 @@ func (c *Card) shows() bool {
 	return len(c.Items) > 0 || slices.ContainsFunc(c.Variants, func(v Variant) bool { return v.shows() })
 }
 
-// arrange leaves out what has nothing to show, lists the reasons at the end, and completes the links or drops those that lead nowhere.
+// arrange leaves out what has nothing to show, lists the reasons at the end, and completes the links or drops those
+// that lead nowhere.
 func (d *Document) arrange() {
 	absent := &Card{ID: "absent", Title: "Views with nothing to show", Wide: true}
 	cards := map[string]*Card{}

@@ -24,7 +24,8 @@ type Table struct {
 }
 
 func (t *Table) filtersByRevision() bool {
-	return t != nil && !t.Compact && slices.ContainsFunc(t.Columns, func(c column) bool { return c.Filter && c.Title == "Revision" })
+	return t != nil && !t.Compact &&
+		slices.ContainsFunc(t.Columns, func(c column) bool { return c.Filter && c.Title == "Revision" })
 }
 
 type column struct {

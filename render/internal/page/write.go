@@ -41,7 +41,8 @@ func (d *Document) Write(w io.Writer) error {
 		return err
 	}
 	script := templates.Script()
-	layout, err := template.New("page").Funcs(template.FuncMap{"cardData": cardData, "address": address}).Parse(templates.Page())
+	layout, err := template.New("page").Funcs(template.FuncMap{"cardData": cardData,
+		"address": address}).Parse(templates.Page())
 	if err != nil {
 		return err
 	}
@@ -52,7 +53,8 @@ func (d *Document) Write(w io.Writer) error {
 		"SubjectDetails": details,
 		"Policy":         fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'", hash(templates.ECharts()), hash(script)),
 		"Style":          template.CSS(templates.Style()),
-		"Scripts":        template.HTML(`<script type="text/plain" id="echarts-source">` + templates.ECharts() + "</script>\n" + `<script type="module">` + script + "</script>"),
+		"Scripts": template.HTML(`<script type="text/plain" id="echarts-source">` + templates.ECharts() +
+			"</script>\n" + `<script type="module">` + script + "</script>"),
 	})
 }
 

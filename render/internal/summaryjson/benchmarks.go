@@ -27,8 +27,12 @@ func benchmarksOf(r *profile.Revision) (stored store.RevisionBenchmarks) {
 			row := store.Benchmark{
 				Name: b.Name, Measure: result.Name, Unit: string(result.Unit), Identity: id,
 				Value: number(result.Steady), RunValues: each(result.RunValues, number),
-				RunDeviations: each(result.Readings, func(r model.BenchmarkReading) store.Number { return number(r.Deviation) }),
-				RunRepeats:    each(result.Readings, func(r model.BenchmarkReading) []store.Number { return each(r.Repeats, number) }),
+				RunDeviations: each(result.Readings, func(r model.BenchmarkReading) store.Number {
+					return number(r.Deviation)
+				}),
+				RunRepeats: each(result.Readings, func(r model.BenchmarkReading) []store.Number {
+					return each(r.Repeats, number)
+				}),
 			}
 			if result.Better != model.NoDirection {
 				row.Better = new(result.Better.String())

@@ -16,7 +16,8 @@ func comparisonsOf(r *view.Report) list {
 		comparison.Counters = counterChangesOf(c)
 		comparison.Signals = signalChangesOf(r, c)
 		addBenchmarkChanges(&comparison, c.Benchmarks)
-		return comparison, []list{listOf("tasks", c.Tasks, flat(taskChangeOf)), listOf("families", c.Families, flat(taskChangeOf))}
+		return comparison, []list{listOf("tasks", c.Tasks, flat(taskChangeOf)),
+			listOf("families", c.Families, flat(taskChangeOf))}
 	})
 }
 
@@ -45,8 +46,9 @@ func comparisonOf(c *compare.Comparison) store.Comparison {
 
 func taskChangeOf(t *compare.TaskChange) store.TaskChange {
 	return store.TaskChange{
-		Graph: t.Graph, Name: t.Name, BaseGraph: t.BaseGraph, BaseName: t.BaseName, Status: string(t.Status), DeltaNS: number(t.Delta()),
-		Change: changeOf(&t.Change), Split: splitOf(t.Split()),
+		Graph: t.Graph, Name: t.Name, BaseGraph: t.BaseGraph, BaseName: t.BaseName, Status: string(t.Status),
+		DeltaNS: number(t.Delta()),
+		Change:  changeOf(&t.Change), Split: splitOf(t.Split()),
 	}
 }
 
@@ -70,8 +72,10 @@ func changePointsOf(r *view.Report) []store.ChangePoint {
 	for _, trend := range slices.Concat(r.History.Measures(), r.History.Tasks, r.History.Benchmarks) {
 		for _, point := range trend.ChangePoints {
 			points = append(points, store.ChangePoint{
-				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph), Task: orNull(trend.Task),
-				Before: number(point.Before), After: number(point.After), Unconfirmed: point.Unconfirmed, Benchmark: benchmarkName(trend),
+				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph),
+				Task:   orNull(trend.Task),
+				Before: number(point.Before), After: number(point.After), Unconfirmed: point.Unconfirmed,
+				Benchmark: benchmarkName(trend),
 			})
 		}
 	}

@@ -50,7 +50,9 @@ func counterChangesOf(c *compare.Comparison) []store.CounterChange {
 		return store.CounterChange{
 			Graph: change.Task.Graph, Name: change.Task.Name, Ratio: number(change.Ratio), Text: view.ChangeReasons(change),
 			Counters: each(change.Reasons, func(r counters.Reason) store.CounterReason {
-				return store.CounterReason{Name: r.Measure.Name, Base: number(r.Base), New: number(r.New), Ratio: number(r.New / r.Base)}
+				return store.CounterReason{
+					Name: r.Measure.Name, Base: number(r.Base), New: number(r.New), Ratio: number(r.New / r.Base),
+				}
 			}),
 		}
 	})

@@ -22,12 +22,14 @@ func diagnosisOf(d *diagnosis.Diagnosis) *store.Diagnosis {
 		Bound: d.Bound, Text: d.Text, Caveat: orNull(d.Caveat),
 		Causes: each(d.Causes, func(c model.Cause) store.Cause {
 			return store.Cause{
-				Kind: c.Kind, Where: c.Where, Source: orNull(c.Source), GainNS: number(c.GainNS), Text: c.Text(), Advice: c.Advice,
+				Kind: c.Kind, Where: c.Where, Source: orNull(c.Source), GainNS: number(c.GainNS), Text: c.Text(),
+				Advice: c.Advice,
 			}
 		}),
 		Places: each(places, func(p model.Place) store.Place {
 			return store.Place{
-				Outer: strings.Join(p.Outer, model.PathSeparator), Inner: strings.Join(p.Inner, model.PathSeparator), InCode: p.InCode,
+				Outer: strings.Join(p.Outer, model.PathSeparator), Inner: strings.Join(p.Inner, model.PathSeparator),
+				InCode:   p.InCode,
 				Operator: p.Operator, Type: p.Type, Activity: p.Activity, NS: number(p.NS), Launches: number(p.Launches),
 			}
 		}),
@@ -56,7 +58,8 @@ func scopeChangesOf(c *compare.Comparison) []store.ScopeChange {
 func splitOf(s compare.Split) store.Split {
 	byLaunches, byTime := s.Parts()
 	return store.Split{
-		BaseLaunches: number(s.BaseLaunches), NewLaunches: number(s.NewLaunches), ByLaunchesNS: number(byLaunches), ByTimeNS: number(byTime),
+		BaseLaunches: number(s.BaseLaunches), NewLaunches: number(s.NewLaunches), ByLaunchesNS: number(byLaunches),
+		ByTimeNS: number(byTime),
 	}
 }
 

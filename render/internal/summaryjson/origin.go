@@ -21,7 +21,8 @@ func filterOf(r *profile.Revision) *store.Filter {
 		return nil
 	}
 	filter := &store.Filter{
-		Include: each(r.Include, profile.Pattern.String), Exclude: each(r.Exclude, profile.Pattern.String), LeftOut: []store.Graph{},
+		Include: each(r.Include, profile.Pattern.String), Exclude: each(r.Exclude, profile.Pattern.String),
+		LeftOut: []store.Graph{},
 	}
 	shown := map[*profile.Task]bool{}
 	for _, task := range profile.Tasks(r.Graphs) {

@@ -19,7 +19,8 @@ var (
 		profile.Total, profile.Kernel, profile.CopyIn, profile.CopyOut, profile.Dispatch, profile.Compile, profile.CopyInBytes, profile.CopyOutBytes,
 	}
 	stepKeys = append(totalKeys[:len(totalKeys):len(totalKeys)],
-		profile.Copy, profile.Launches, profile.Host, profile.OnDemand, profile.TransferDispatch, profile.Uploaded, profile.Downloaded,
+		profile.Copy, profile.Launches, profile.Host, profile.OnDemand, profile.TransferDispatch, profile.Uploaded,
+		profile.Downloaded,
 		profile.Busy, profile.Idle, profile.ExposedCommunication)
 	taskTotalKeys = []profile.Quantity{profile.Kernel}
 	taskStepKeys  = []profile.Quantity{profile.Kernel, profile.Launches}
@@ -39,7 +40,8 @@ func write(w io.Writer, r *view.Report) error {
 		Gates:        each(r.Gates, gateOf),
 		ChangePoints: changePointsOf(r),
 		Findings: each(r.Findings, func(f findings.Finding) store.Finding {
-			return store.Finding{Kind: f.Kind, Revision: f.Revision, NSPerStep: number(f.NS), BytesPerStep: number(f.Bytes), Text: f.Text(), Cause: f.Cause}
+			return store.Finding{Kind: f.Kind, Revision: f.Revision, NSPerStep: number(f.NS),
+				BytesPerStep: number(f.Bytes), Text: f.Text(), Cause: f.Cause}
 		}),
 		Warnings: each(r.Warnings, func(w model.Warning) store.Warning {
 			return store.Warning{Kind: w.Kind, Revision: orNull(about[w]), File: orNull(w.File), Line: orNull(w.Line), Text: w.Text}
@@ -48,9 +50,10 @@ func write(w io.Writer, r *view.Report) error {
 	out := stream{w: w}
 	out.value(summary, []list{
 		listOf("revisions", r.Revisions, func(revision *profile.Revision) (any, []list) {
-			return revisionOf(r, revision), []list{listOf("graphs", graphsOf(r, revision), func(g *profile.Graph) (any, []list) {
-				return tasklessGraphOf(g), []list{listOf("tasks", g.Tasks, flat(taskOf))}
-			})}
+			return revisionOf(r, revision), []list{listOf("graphs", graphsOf(r, revision),
+				func(g *profile.Graph) (any, []list) {
+					return tasklessGraphOf(g), []list{listOf("tasks", g.Tasks, flat(taskOf))}
+				})}
 		}),
 		comparisonsOf(r),
 	}, 0)
@@ -94,7 +97,8 @@ func revisionOf(report *view.Report, r *profile.Revision) store.Revision {
 }
 
 func measureOf(m model.Measure) store.Measure {
-	return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(), Combine: m.Combine.String()}
+	return store.Measure{Name: m.Name, Title: m.Title, Unit: string(m.Unit), Better: m.Better.String(),
+		Combine: m.Combine.String()}
 }
 
 func tasklessGraphOf(g *profile.Graph) store.Graph {
@@ -120,7 +124,8 @@ func figuresOf(s *profile.Summary, totals, perStep []profile.Quantity) store.Fig
 	}
 	for _, m := range s.Declared() {
 		series := s.Series(m.Name)
-		f.Totals[m.Name], f.PerStep[m.Name], f.RunValues[m.Name] = number(series.Total), number(series.Steady), each(series.RunValues, number)
+		f.Totals[m.Name], f.PerStep[m.Name], f.RunValues[m.Name] = number(series.Total), number(series.Steady),
+			each(series.RunValues, number)
 	}
 	return f
 }

@@ -36,7 +36,9 @@ func (r *Report) ComparedBenchmarks() *compare.Benchmarks {
 }
 
 func benchmarksHeadline(revision *profile.Revision) string {
-	measured := slices.DeleteFunc(slices.Clone(revision.Benchmarks), func(b *profile.Benchmark) bool { return len(b.Results) == 0 })
+	measured := slices.DeleteFunc(slices.Clone(revision.Benchmarks), func(b *profile.Benchmark) bool {
+		return len(b.Results) == 0
+	})
 	if len(revision.Benchmarks) == 1 && len(measured) == 1 {
 		main := measured[0].Results[0]
 		return fmt.Sprintf("%s: %s for %s", revision.Label, main.Unit.Format(main.Steady), measured[0].Label())
@@ -51,7 +53,8 @@ func benchmarkChangeHeadline(c *compare.Comparison) string {
 		return fmt.Sprintf("%s against %s: no benchmark that both measured", c.New.Label, c.Base.Label)
 	case 1:
 		main := b.Matched[0].Measures[0]
-		return fmt.Sprintf("%s: %s for %s, %s", c.New.Label, main.Measure.Unit.FromTo(main.Base, main.New), b.Matched[0].Label(), main.Relative())
+		return fmt.Sprintf("%s: %s for %s, %s", c.New.Label, main.Measure.Unit.FromTo(main.Base, main.New),
+			b.Matched[0].Label(), main.Relative())
 	}
 	var counts []string
 	for _, flagged := range []struct {
@@ -65,7 +68,8 @@ func benchmarkChangeHeadline(c *compare.Comparison) string {
 	if counts == nil {
 		return fmt.Sprintf("%s: %s, %s", c.New.Label, Plural(len(b.Matched), "benchmark"), Slowdown(b))
 	}
-	return fmt.Sprintf("%s: of %s, %s; %s", c.New.Label, Plural(len(b.Matched), "benchmark"), strings.Join(counts, " and "), Slowdown(b))
+	return fmt.Sprintf("%s: of %s, %s; %s", c.New.Label, Plural(len(b.Matched), "benchmark"),
+		strings.Join(counts, " and "), Slowdown(b))
 }
 
 // Slowdown words the geometric mean of the changes, in terms that fit times and rates alike.
@@ -102,7 +106,8 @@ func harnessesOf(revision *profile.Revision) string {
 
 // BenchmarkFacts says what the benchmarks of some revisions rest on.
 func BenchmarkFacts(revisions []*profile.Revision) *Table {
-	t := &Table{Columns: []Column{RevisionName(), Name("Harness"), Name("Device"), Number("Benchmarks", model.Count), Name("Runs of each")}}
+	t := &Table{Columns: []Column{RevisionName(), Name("Harness"), Name("Device"), Number("Benchmarks", model.Count),
+		Name("Runs of each")}}
 	for _, revision := range revisions {
 		measured, runs := BenchmarkRuns(revision)
 		t.Add(revision.Label, harnessesOf(revision), strings.Join(revision.Devices, ", "), measured, runs)
@@ -171,7 +176,8 @@ func BenchmarkValues(revisions []*profile.Revision, choice Choice) *Table {
 // BenchmarkChanges has the compared benchmarks in the order given.
 func BenchmarkChanges(changes []*compare.BenchmarkChange, choice Choice) *Table {
 	t := &Table{Columns: []Column{
-		Name("Benchmark"), Category("Measure"), {Title: "Unit", Unit: UnitName}, Number("Base", RowUnit), Number("New", RowUnit),
+		Name("Benchmark"), Category("Measure"), {Title: "Unit", Unit: UnitName}, Number("Base", RowUnit),
+		Number("New", RowUnit),
 		Number("Change", model.Change), Name("Better"), Name("95% interval"), Number("Spreads", model.AsLogged),
 		Number("Threshold", model.Share), badge("Verdict"), Name("To settle it"), Name("Name in the base"),
 	}}
@@ -249,7 +255,8 @@ func (r *Report) UncomparedBenchmarks() *Table {
 func (r *Report) LeadingBenchmarks() Block {
 	const rows = 10
 	if compared := r.ComparedBenchmarks(); compared != nil {
-		return firstRows("Benchmarks, largest changes first", BenchmarkChanges(compared.Matched, MainFigures).Without("To settle it"), rows)
+		return firstRows("Benchmarks, largest changes first",
+			BenchmarkChanges(compared.Matched, MainFigures).Without("To settle it"), rows)
 	}
 	return firstRows("Benchmarks", BenchmarkValues(r.Revisions[len(r.Revisions)-1:], MainFigures), rows)
 }
@@ -279,7 +286,9 @@ func (r *Report) benchmarkBlocks() []Block {
 	})
 	others := BenchmarkChanges(steady, OtherMeasures).Without("To settle it")
 	verdict := others.Column("Verdict")
-	others.Rows = slices.DeleteFunc(others.Rows, func(row []any) bool { return row[verdict] != VerdictText(compare.Regression) })
+	others.Rows = slices.DeleteFunc(others.Rows, func(row []any) bool {
+		return row[verdict] != VerdictText(compare.Regression)
+	})
 	return append(blocks, firstRows("Other measures that regressed, which only a budget gates", others, rows),
 		firstRows("Benchmarks that are not compared", apart, 2*rows))
 }

@@ -48,7 +48,8 @@ func changeTable(rows []changeRow) *Table {
 		}
 		low, high := row.Bounds()
 		t.Add(slices.Concat([]any{row.level, row.name, row.label}, cells, []any{
-			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Split().String(), row.Advice(), ShortName(former), note,
+			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Split().String(),
+			row.Advice(), ShortName(former), note,
 		})...)
 	}
 	return t
@@ -98,7 +99,9 @@ func Verdicts(c *compare.Comparison) *Table {
 
 // MatchedTasks has the tasks that both sides have, in the order given.
 func MatchedTasks(tasks []*compare.TaskChange) *Table {
-	return briefChanges("Task", slices.DeleteFunc(taskRows("task", tasks), func(row changeRow) bool { return row.task.Status != compare.Matched }))
+	return briefChanges("Task", slices.DeleteFunc(taskRows("task", tasks), func(row changeRow) bool {
+		return row.task.Status != compare.Matched
+	}))
 }
 
 // AllChanges has every time of every comparison with the baseline, the latest first, under whole names.

@@ -83,7 +83,8 @@ func FormerName(task *compare.TaskChange) string {
 // OneSidedTasks has the likely fusions and splits, and the other tasks that only one side has.
 func OneSidedTasks(tasks []*compare.TaskChange) *Table {
 	t := &Table{Columns: slices.Concat(
-		[]Column{Name("Graph"), Name("What"), Name("Vanished"), Name("Appeared")}, changeColumns(model.Nanoseconds)[:3], []Column{Name(splitTitle)},
+		[]Column{Name("Graph"), Name("What"), Name("Vanished"), Name("Appeared")}, changeColumns(model.Nanoseconds)[:3],
+		[]Column{Name(splitTitle)},
 	)}
 	for _, row := range compare.Rows(tasks) {
 		switch r, task := row.Regrouping, row.Task; {
@@ -144,15 +145,19 @@ func someNames(labels []string) string {
 
 // LargestChanges ranks tasks and regroupings together, largest change first.
 func LargestChanges(c *compare.Comparison, fold Fold) *Table {
-	t := &Table{Columns: slices.Concat([]Column{Name("Task")}, changeColumns(model.Nanoseconds), []Column{badge("Verdict"), Name(splitTitle)})}
+	t := &Table{Columns: slices.Concat([]Column{Name("Task")}, changeColumns(model.Nanoseconds),
+		[]Column{badge("Verdict"), Name(splitTitle)})}
 	for _, row := range compare.Rows(fold.Changes(c)) {
 		switch r, task := row.Regrouping, row.Task; {
 		case r != nil:
-			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), r.Kind(), r.Split().String())
+			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), r.Kind(),
+				r.Split().String())
 		case task.Status == compare.Matched:
-			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change), []any{VerdictText(task.Verdict), task.Split().String()})...)
+			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change),
+				[]any{VerdictText(task.Verdict), task.Split().String()})...)
 		default:
-			t.Add(task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, string(task.Status), task.Split().String())
+			t.Add(task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, string(task.Status),
+				task.Split().String())
 		}
 	}
 	return t

@@ -23,7 +23,9 @@ const (
 // HasCounters reports whether any shown revision has hardware counters.
 func (r *Report) HasCounters() bool {
 	return slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool {
-		return slices.ContainsFunc(profile.Tasks(revision.Graphs), func(task *profile.Task) bool { return len(task.Counted) > 0 })
+		return slices.ContainsFunc(profile.Tasks(revision.Graphs), func(task *profile.Task) bool {
+			return len(task.Counted) > 0
+		})
 	})
 }
 
@@ -41,14 +43,17 @@ func KernelLabel(k *counters.Kernel) string { return TaskLabel(k.Task) }
 // Limits has what limits each kernel of the revisions, the largest gain first.
 func Limits(revisions []*profile.Revision) *Table {
 	t := &Table{Columns: []Column{
-		RevisionName(), Name("Task"), Category("Limit"), Number("Of the peak", model.Share), Time("Kernel time"), Time("Gain at the peak"),
-		Number("Memory", model.Share), Number("DRAM", model.Share), Number("Compute", model.Share), Number("Occupancy", model.Share),
+		RevisionName(), Name("Task"), Category("Limit"), Number("Of the peak", model.Share), Time("Kernel time"),
+		Time("Gain at the peak"),
+		Number("Memory", model.Share), Number("DRAM", model.Share), Number("Compute", model.Share),
+		Number("Occupancy", model.Share),
 	}}
 	for _, revision := range revisions {
 		for _, k := range counters.Kernels(revision) {
 			share := func(counter model.KeyCounter) float64 { return k.Values[counter] / 100 }
 			t.Add(revision.Label, KernelLabel(k), LimitText(k.Limit), k.PeakShare, k.Task.Steady[profile.Kernel], k.GainNS,
-				share(model.MemoryPercent), share(model.DRAMPercent), share(model.ComputePercent), share(model.OccupancyPercent))
+				share(model.MemoryPercent), share(model.DRAMPercent), share(model.ComputePercent),
+				share(model.OccupancyPercent))
 		}
 	}
 	return t
@@ -56,7 +61,8 @@ func Limits(revisions []*profile.Revision) *Table {
 
 // KernelAdvice has what the profiler's own rules say, up to most rows for each kernel, the largest saving first.
 func KernelAdvice(revisions []*profile.Revision, most int) *Table {
-	t := &Table{Columns: []Column{RevisionName(), Category("Task"), Name("Rule"), Number("Would save", model.Share), Name("Advice")}}
+	t := &Table{Columns: []Column{RevisionName(), Category("Task"), Name("Rule"), Number("Would save", model.Share),
+		Name("Advice")}}
 	for _, revision := range revisions {
 		for _, k := range counters.Kernels(revision) {
 			for _, advice := range k.Advice[:min(len(k.Advice), most)] {
@@ -69,7 +75,8 @@ func KernelAdvice(revisions []*profile.Revision, most int) *Table {
 
 // AllCounters has every counter of every kernel, up to most rows. The key counters of all come before the others of any.
 func AllCounters(revisions []*profile.Revision, most int) *Table {
-	t := &Table{Columns: []Column{RevisionName(), Category("Task"), Name("Counter"), {Title: "Unit", Unit: UnitName}, Number("A launch", RowUnit)}}
+	t := &Table{Columns: []Column{RevisionName(), Category("Task"), Name("Counter"), {Title: "Unit", Unit: UnitName},
+		Number("A launch", RowUnit)}}
 	keys, kernels := len(model.KeyCounters()), make([][]*counters.Kernel, len(revisions))
 	for i, revision := range revisions {
 		kernels[i] = counters.Kernels(revision)
@@ -114,14 +121,16 @@ func ChangeReasons(c counters.Change) string {
 		reasons = []string{"No recorded counter explains it"}
 	}
 	if c.Base.Limit != c.New.Limit && c.Base.Limit != "" && c.New.Limit != "" {
-		reasons = append(reasons, fmt.Sprintf("its limit goes from %s to %s", LimitText(c.Base.Limit), LimitText(c.New.Limit)))
+		reasons = append(reasons, fmt.Sprintf("its limit goes from %s to %s", LimitText(c.Base.Limit),
+			LimitText(c.New.Limit)))
 	}
 	return strings.Join(reasons, "; ") + "."
 }
 
 // CounterChanges has the kernels whose launches changed, with the counters that explain it, and a sentence on the others.
 func CounterChanges(c *compare.Comparison) (t *Table, others string) {
-	t = &Table{Columns: []Column{Name("Task"), Time("Base"), Time("New"), Number("Factor", model.Ratio), Name("What the counters show")}}
+	t = &Table{Columns: []Column{Name("Task"), Time("Base"), Time("New"), Number("Factor", model.Ratio),
+		Name("What the counters show")}}
 	changes, steady := counters.Changes(c)
 	for _, change := range changes {
 		t.Add(KernelLabel(change.New), change.Base.LaunchNS(), change.New.LaunchNS(), change.Ratio, ChangeReasons(change))
@@ -146,7 +155,9 @@ func (r *Report) counterBlocks() (blocks []Block) {
 	subject := r.Baseline
 	if c := r.Latest(); c != nil {
 		changes, others := CounterChanges(c)
-		subject, blocks = c.New, []Block{{strings.TrimSpace("Why a launch changed. " + strings.TrimSuffix(others, ".")), changes.Limit(rows)}}
+		subject, blocks = c.New, []Block{
+			{strings.TrimSpace("Why a launch changed. " + strings.TrimSuffix(others, ".")), changes.Limit(rows)},
+		}
 	}
 	limits := Limits([]*profile.Revision{subject}).Without("Revision", "Memory", "DRAM", "Compute", "Occupancy")
 	limits.Rows = slices.DeleteFunc(limits.Rows, func(row []any) bool { return row[1] == LimitText("") })

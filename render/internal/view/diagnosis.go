@@ -62,7 +62,8 @@ const CausesNote = "A gain is about what a step would save without that cause. N
 // Causes has those of the revisions, each revision's largest first.
 func (r *Report) Causes(revisions []*profile.Revision) *Table {
 	t := &Table{Columns: []Column{
-		RevisionName(), Category("Cause"), Name("Where"), Name("Source"), Time("Gain"), Number("Share of a step", model.Share),
+		RevisionName(), Category("Cause"), Name("Where"), Name("Source"), Time("Gain"),
+		Number("Share of a step", model.Share),
 		Name("Evidence"), Name("What to try"),
 	}}
 	for _, revision := range revisions {
@@ -83,7 +84,9 @@ const ScopeChangesNote = "Kernel time a step, largest change first. " + ScopesNo
 
 func scopeRows(scopes []*compare.ScopeChange) (rows []changeRow) {
 	for _, s := range scopes {
-		rows = append(rows, changeRow{Change: &s.Change, level: s.Kind.String(), name: s.Name, label: ShortName(s.Name), status: s.Status})
+		rows = append(rows, changeRow{
+			Change: &s.Change, level: s.Kind.String(), name: s.Name, label: ShortName(s.Name), status: s.Status,
+		})
 	}
 	return rows
 }
@@ -99,7 +102,8 @@ func ChangeOfScope(scope *compare.ScopeChange) *Table {
 }
 
 func scopeTable(scopes []*compare.ScopeChange) *Table {
-	t := changeTable(scopeRows(scopes)).Without("Ratio", "95% low", "95% high", "Corrected p", "Status", "To settle it", "Name in the base", "Note")
+	t := changeTable(scopeRows(scopes)).Without("Ratio", "95% low", "95% high", "Corrected p", "Status", "To settle it",
+		"Name in the base", "Note")
 	t.Columns[0], t.Columns[1].Title, t.Columns[t.Column("Change")].Formula = Category("Kind"), "Scope", ""
 	for i, s := range scopes {
 		if s.Status != compare.Matched {

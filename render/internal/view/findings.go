@@ -13,7 +13,9 @@ import (
 // a cause of the diagnosis tells.
 func (r *Report) FindingsOf(revisions ...*profile.Revision) []findings.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f findings.Finding) bool {
-		return f.Cause != "" || !slices.ContainsFunc(revisions, func(revision *profile.Revision) bool { return revision.Label == f.Revision })
+		return f.Cause != "" || !slices.ContainsFunc(revisions, func(revision *profile.Revision) bool {
+			return revision.Label == f.Revision
+		})
 	})
 }
 

@@ -67,7 +67,8 @@ func (r *Report) ChangePoints(fold Fold) *Table {
 		if e.Before == 0 {
 			change = ChangeText(e.Before, e.After)
 		}
-		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Measure.Unit), e.Before, e.After, change, PointNote(e.ChangePoint))
+		t.Add(r.Revisions[e.Revision].Label, TrendLabel(e.Trend), string(e.Measure.Unit), e.Before, e.After, change,
+			PointNote(e.ChangePoint))
 	}
 	return t.WithoutEmpty()
 }

@@ -54,9 +54,12 @@ func (r *Report) lastingChange(change *compare.LastingChange) Notice {
 		}
 	}
 	notice := Notice{
-		Lead: "Largest lasting change", Place: "verdicts", LinkText: shortHashes(earlier.Label) + " → " + shortHashes(revision.Label),
-		Text: fmt.Sprintf("%s %s (%s) %s.", TrendLabel(trend), ChangeText(change.Before, change.After), figures, period),
-		Pair: slices.IndexFunc(r.Pairs(), func(c *compare.Comparison) bool { return c.Base == earlier && c.New == revision }),
+		Lead: "Largest lasting change", Place: "verdicts",
+		LinkText: shortHashes(earlier.Label) + " → " + shortHashes(revision.Label),
+		Text:     fmt.Sprintf("%s %s (%s) %s.", TrendLabel(trend), ChangeText(change.Before, change.After), figures, period),
+		Pair: slices.IndexFunc(r.Pairs(), func(c *compare.Comparison) bool {
+			return c.Base == earlier && c.New == revision
+		}),
 	}
 	if !r.HasProfile() {
 		notice.Place = "chapter-changed"

@@ -53,7 +53,8 @@ func ComparisonHeadline(c *compare.Comparison) string {
 		words    string
 	}{{profile.Total, "a step"}, {profile.Kernel, "of kernel time"}, {profile.Uploaded, "uploaded a step"}} {
 		if m := c.Metrics[lead.quantity]; m.Compared() {
-			return fmt.Sprintf("%s: %s %s, %s", c.New.Label, lead.quantity.Info().Unit.FromTo(m.Base, m.New), lead.words, ChangeText(m.Base, m.New)) + culpritClause(c)
+			return fmt.Sprintf("%s: %s %s, %s", c.New.Label, lead.quantity.Info().Unit.FromTo(m.Base, m.New),
+				lead.words, ChangeText(m.Base, m.New)) + culpritClause(c)
 		}
 	}
 	return fmt.Sprintf("%s against %s: no step time that both measured", c.New.Label, c.Base.Label)
@@ -125,7 +126,8 @@ func LargestTasks(revision *profile.Revision, scope Scope, fold Fold) *Table {
 		if figures[profile.Launches] == 0 {
 			continue
 		}
-		t.Add(TaskLabel(task), figures[profile.Launches], figures[profile.Kernel], Known(Fraction(figures[profile.Kernel], all)))
+		t.Add(TaskLabel(task), figures[profile.Launches], figures[profile.Kernel],
+			Known(Fraction(figures[profile.Kernel], all)))
 	}
 	return t
 }

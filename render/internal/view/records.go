@@ -140,7 +140,8 @@ func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield 
 					return true
 				}
 				clear(row)
-				names := append(row[:0], label, float64(number+1), float64(record.Line), record.Kind.String(), step, run.State(i), run.Data.Graphs[record.Graph])
+				names := append(row[:0], label, float64(number+1), float64(record.Line), record.Kind.String(), step,
+					run.State(i), run.Data.Graphs[record.Graph])
 				if r.ofTasks {
 					row[len(names)] = run.Data.Tasks[values[0].Task].Name
 				}

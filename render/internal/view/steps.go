@@ -49,7 +49,8 @@ func SlowestSteps(revisions []*profile.Revision, limit int) *Table {
 	for i, quota := range shareOut(limit, sizes) {
 		stepAt := func(p place) *profile.Step { return &revisions[i].Runs[p.run].Steps[p.step] }
 		slices.SortFunc(places[i], func(a, b place) int {
-			return cmp.Or(cmp.Compare(stepAt(b).Figures[profile.Total], stepAt(a).Figures[profile.Total]), a.run-b.run, a.step-b.step)
+			return cmp.Or(cmp.Compare(stepAt(b).Figures[profile.Total], stepAt(a).Figures[profile.Total]), a.run-b.run,
+				a.step-b.step)
 		})
 		for _, p := range places[i][:quota] {
 			step := stepAt(p)
@@ -58,7 +59,8 @@ func SlowestSteps(revisions []*profile.Revision, limit int) *Table {
 				line = step.Line
 			}
 			f := &step.Figures
-			t.Add(revisions[i].Label, p.run+1, p.step+1, step.State(), f[profile.Total], f[profile.Kernel], f[profile.Copy], f[profile.Host], line)
+			t.Add(revisions[i].Label, p.run+1, p.step+1, step.State(), f[profile.Total], f[profile.Kernel],
+				f[profile.Copy], f[profile.Host], line)
 		}
 		t.Omitted += sizes[i] - quota
 	}

@@ -23,7 +23,8 @@ func (r *Report) HasTimelines() bool {
 // Activity has the busy and idle time of a step, and says what a step is. It is empty without a trace.
 func Activity(revisions []*profile.Revision, scope Scope) *Table {
 	t := &Table{Columns: []Column{
-		RevisionName(), Time("Busy"), Time("Idle"), Number("Idle share", model.Share), Time("Exposed communication"), Name("A step is"),
+		RevisionName(), Time("Busy"), Time("Idle"), Number("Idle share", model.Share), Time("Exposed communication"),
+		Name("A step is"),
 	}}
 	communicates := false
 	for _, revision := range revisions {
@@ -54,7 +55,8 @@ func Timelines(revisions []*profile.Revision) *Table {
 				if d.Rank != model.None {
 					rank, ranked = d.Rank, true
 				}
-				t.Add(revision.Label, i+1, rank, d.Device, d.Span, d.Busy, Known(Fraction(d.Busy, d.Span)), d.ExposedCommunication)
+				t.Add(revision.Label, i+1, rank, d.Device, d.Span, d.Busy, Known(Fraction(d.Busy, d.Span)),
+					d.ExposedCommunication)
 			}
 		}
 	}
@@ -87,12 +89,14 @@ func Scopes(revisions []*profile.Revision, scope Scope) *Table {
 // are mostly the framework's.
 func LargestScopes(revision *profile.Revision) *Table {
 	const ofEachKind = 3
-	t := &Table{Columns: []Column{Name("Kind"), Name("Scope"), Number("Launches", model.Count), Time("Kernel time"), Number("Share", model.Share)}}
+	t := &Table{Columns: []Column{Name("Kind"), Name("Scope"), Number("Launches", model.Count), Time("Kernel time"),
+		Number("Share", model.Share)}}
 	for _, kind := range []model.EventKind{model.RangeEvent, model.ModuleEvent, model.OperatorEvent} {
 		full := len(t.Rows) + ofEachKind
 		for _, s := range revision.Scopes {
 			if ns := s.Steady[profile.Kernel]; s.Kind == kind && ns > 0 && len(t.Rows) < full {
-				t.Add(kind.String(), ShortName(s.Name), s.Steady[profile.Launches], ns, Known(Fraction(ns, revision.Steady[profile.Kernel])))
+				t.Add(kind.String(), ShortName(s.Name), s.Steady[profile.Launches], ns,
+					Known(Fraction(ns, revision.Steady[profile.Kernel])))
 			}
 		}
 	}

@@ -24,7 +24,10 @@ func workloadFlag(revision *profile.Revision, name string) string {
 
 func fromKernelFile(revision *profile.Revision) bool {
 	return strings.HasSuffix(strings.ToLower(workloadFlag(revision, "workload")), ".toml") ||
-		slices.ContainsFunc(revision.Declared(), func(m model.Measure) bool { _, isRate := model.RateMeasure(m.Name); return isRate })
+		slices.ContainsFunc(revision.Declared(), func(m model.Measure) bool {
+			_, isRate := model.RateMeasure(m.Name)
+			return isRate
+		})
 }
 
 // areVariants reports whether the revisions are alternatives of a kernel file, whose order tells no history.
@@ -45,9 +48,12 @@ func (r *Report) Ranking() *Table {
 	t := &Table{Columns: []Column{
 		Number("Rank", model.Ordinal), Name("Variant"), Time("Step"), Time("Kernels"),
 		{Title: "Change", Unit: model.Change, Signed: true}, badge("Verdict"),
-		Number("Memory", model.Bandwidth), Number("Of its peak", model.Share), Number("Operations", "GFLOP/s"), Number("Of their peak", model.Share),
+		Number("Memory", model.Bandwidth), Number("Of its peak", model.Share), Number("Operations", "GFLOP/s"),
+		Number("Of their peak", model.Share),
 	}}
-	ranked := slices.DeleteFunc(slices.Clone(r.Revisions), func(revision *profile.Revision) bool { return !fromKernelFile(revision) })
+	ranked := slices.DeleteFunc(slices.Clone(r.Revisions), func(revision *profile.Revision) bool {
+		return !fromKernelFile(revision)
+	})
 	step := func(revision *profile.Revision) float64 {
 		if !completed(revision) || !model.Measured(revision.Steady[profile.Total]) {
 			return math.Inf(1)
@@ -159,7 +165,8 @@ func (r *Report) Payback() *Table {
 			continue
 		}
 		for _, other := range r.Shown {
-			if workloadFlag(other, "workload") != "vm" || slices.Contains([]string{"compiled", "native"}, workloadFlag(other, "variant")) {
+			if workloadFlag(other, "workload") != "vm" ||
+				slices.Contains([]string{"compiled", "native"}, workloadFlag(other, "variant")) {
 				continue
 			}
 			cost, saved := compiled.ColdStart().Compile, other.Steady[profile.Kernel]-compiled.Steady[profile.Kernel]

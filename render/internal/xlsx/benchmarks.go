@@ -26,7 +26,9 @@ func benchmarkSheets(r *view.Report) (sheets []*sheet) {
 		notes: []string{view.BenchmarkValueNote + " " + unitsOfRows},
 	})
 	if apart := r.UncomparedBenchmarks(); len(apart.Rows) > 0 {
-		sheets = append(sheets, &sheet{name: "Not compared", table: apart, notes: []string{"They stay out of the tests and of the geometric mean."}})
+		sheets = append(sheets, &sheet{
+			name: "Not compared", table: apart, notes: []string{"They stay out of the tests and of the geometric mean."},
+		})
 	}
 	if trends := r.BenchmarkTrends(); len(trends) > 0 {
 		t := &view.Table{Columns: []view.Column{view.Name("Benchmark"), view.Name("Measure"), view.Name("Unit")}}
@@ -42,7 +44,9 @@ func benchmarkSheets(r *view.Report) (sheets []*sheet) {
 			}
 			t.Add(row...)
 		}
-		sheets = append(sheets, &sheet{name: "Benchmark history", table: t, frozen: 1, notes: []string{unitsOfRows + " " + emptyIsUnmeasured}})
+		sheets = append(sheets, &sheet{
+			name: "Benchmark history", table: t, frozen: 1, notes: []string{unitsOfRows + " " + emptyIsUnmeasured},
+		})
 	}
 	return sheets
 }
@@ -55,7 +59,8 @@ func benchmarkChangesSheet(r *view.Report) *sheet {
 	t.Columns[t.Column("Change")].Formula = "{New}/{Base}-1"
 	c := r.Latest()
 	return &sheet{name: "Benchmark changes", table: withAllDigits(t), frozen: 1, notes: []string{
-		c.New.Label + " against " + c.Base.Label + ". A benchmark's first row is its main figure, which alone decides. " + unitsOfRows,
+		c.New.Label + " against " + c.Base.Label +
+			". A benchmark's first row is its main figure, which alone decides. " + unitsOfRows,
 	}}
 }
 
@@ -82,7 +87,8 @@ func leadingChangesSheet(r *view.Report) *sheet {
 	}
 	notes := []string{"The main figures that changed most. A rate counts as the time that it implies."}
 	return &sheet{name: "Largest changes", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
-		chart := barChart(at, excelize.Bar, "Slower (+) or faster (−) than "+r.Latest().Base.Label, 0, []int{1}, revisionColours)
+		chart := barChart(at, excelize.Bar, "Slower (+) or faster (−) than "+r.Latest().Base.Label, 0, []int{1},
+			revisionColours)
 		chart.Legend.Position, chart.YAxis.NumFmt = "none", excelize.ChartNumFmt{CustomNumFmt: "+0.0%;-0.0%;0%"}
 		return chart
 	}}

@@ -52,7 +52,8 @@ func historySheet(r *view.Report) *sheet {
 	t := &view.Table{Columns: []view.Column{view.RevisionName()}}
 	s := &sheet{name: "History", table: t, frozen: 1, notes: []string{"In one steady step. A task's column is its kernel time; the sheet Tasks has each graph's."}}
 	for _, trend := range trends {
-		t.Columns, s.shaded = append(t.Columns, view.Number(view.TrendLabel(trend), trend.Measure.Unit)), append(s.shaded, view.TrendLabel(trend))
+		t.Columns, s.shaded = append(t.Columns, view.Number(view.TrendLabel(trend), trend.Measure.Unit)),
+			append(s.shaded, view.TrendLabel(trend))
 	}
 	for i, revision := range r.Revisions {
 		row := []any{revision.Label}

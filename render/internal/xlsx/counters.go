@@ -8,11 +8,14 @@ func counterSheets(r *view.Report) []*sheet {
 		return nil
 	}
 	sheets := []*sheet{{
-		name: "Kernel limits", table: view.Limits(r.Shown), time: microseconds, shaded: []string{"Gain at the peak"}, notes: []string{view.LimitsNote},
+		name: "Kernel limits", table: view.Limits(r.Shown), time: microseconds, shaded: []string{"Gain at the peak"},
+		notes: []string{view.LimitsNote},
 	}}
 	if c := r.Latest(); c != nil {
 		changes, others := view.CounterChanges(c)
-		sheets = append(sheets, &sheet{name: "Counter changes", table: changes, time: microseconds, notes: []string{"Of one launch. " + others}})
+		sheets = append(sheets, &sheet{
+			name: "Counter changes", table: changes, time: microseconds, notes: []string{"Of one launch. " + others},
+		})
 	}
 	if advice := view.KernelAdvice(r.Shown, r.SheetRows); len(advice.Rows) > 0 {
 		sheets = append(sheets, &sheet{name: "Kernel advice", table: advice})

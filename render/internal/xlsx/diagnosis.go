@@ -23,7 +23,9 @@ func diagnosisSheets(r *view.Report) (sheets []*sheet) {
 		sheets = append(sheets, &sheet{name: "Causes", table: r.Causes(revisions), notes: append(notes, view.CausesNote)})
 	}
 	if changes := r.AllScopeChanges(); len(changes.Rows) > 0 {
-		sheets = append(sheets, &sheet{name: "Scope changes", table: changes, time: microseconds, notes: []string{view.ScopeChangesNote}})
+		sheets = append(sheets, &sheet{
+			name: "Scope changes", table: changes, time: microseconds, notes: []string{view.ScopeChangesNote},
+		})
 	}
 	return sheets
 }

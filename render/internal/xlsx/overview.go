@@ -99,7 +99,8 @@ func (o *overview) line(spans ...span) {
 		if s.columns > 1 {
 			o.note(o.file.MergeCell(overviewName, from, to))
 		}
-		o.note(errors.Join(o.file.SetCellStr(overviewName, from, s.text), o.file.SetCellStyle(overviewName, from, to, o.style(s.look))))
+		o.note(errors.Join(o.file.SetCellStr(overviewName, from, s.text),
+			o.file.SetCellStyle(overviewName, from, to, o.style(s.look))))
 		// A column's width is counted in characters of 11 points.
 		lines := max(wrappedLines(s.text, (width-2)*11/s.look.size), 1)
 		column, height = column+s.columns, max(height, float64(lines)*s.look.size*1.3+padding)
@@ -146,7 +147,9 @@ func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) err
 	return errors.Join(o.err,
 		file.SetSheetView(overviewName, 0, &excelize.ViewOptions{ShowGridLines: new(false)}),
 		file.SetSheetProps(overviewName, &excelize.SheetPropsOptions{FitToPage: new(true)}),
-		file.SetPageLayout(overviewName, &excelize.PageLayoutOptions{Orientation: new("portrait"), FitToWidth: new(1), FitToHeight: new(1)}),
+		file.SetPageLayout(overviewName, &excelize.PageLayoutOptions{
+			Orientation: new("portrait"), FitToWidth: new(1), FitToHeight: new(1),
+		}),
 		file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", RefersTo: area, Scope: overviewName}),
 	)
 }
@@ -155,7 +158,8 @@ func (o *overview) verdict(r *view.Report) {
 	o.across(r.Headline(), titleLook)
 	if c := r.Latest(); c != nil {
 		verdict := view.VerdictText(c.Verdict)
-		o.across(strings.ToUpper(verdict[:1])+verdict[1:]+", against "+c.Base.Label, tonedLook(view.Tone(string(c.Verdict)), 14))
+		o.across(strings.ToUpper(verdict[:1])+verdict[1:]+", against "+c.Base.Label,
+			tonedLook(view.Tone(string(c.Verdict)), 14))
 		o.across(c.Explanation(), plainLook)
 	} else if d := r.Diagnosis(); d != nil {
 		o.across(d.Text, tonedLook("", 12))
@@ -181,7 +185,9 @@ func (o *overview) gates(r *view.Report) {
 func (o *overview) culprit(r *view.Report) {
 	if c := r.Latest(); c != nil && c.Culprit != nil {
 		o.across("Where the change comes from", headingLook)
-		o.line(span{model.Nanoseconds.Signed(c.Culprit.DeltaNS), 1, boldLook}, span{c.Culprit.Where, len(overviewWidths) - 1, boldLook})
+		o.line(span{model.Nanoseconds.Signed(c.Culprit.DeltaNS), 1, boldLook}, span{
+			c.Culprit.Where, len(overviewWidths) - 1, boldLook,
+		})
 	}
 }
 

@@ -48,7 +48,8 @@ func summarySheet(r *view.Report) *sheet {
 	}
 	t := &view.Table{Columns: slices.Concat(
 		[]view.Column{view.RevisionName(), view.Time("Step time"), change}, phaseColumns(), trafficColumns,
-		[]view.Column{view.Time("Compile a run"), view.Number("Runs", model.Count), view.Number("Steps", model.Count), view.Number("Executions", model.Count), view.Name("Device"), view.Name("Verdict")},
+		[]view.Column{view.Time("Compile a run"), view.Number("Runs", model.Count), view.Number("Steps", model.Count),
+			view.Number("Executions", model.Count), view.Name("Device"), view.Name("Verdict")},
 	)}
 	verdicts := map[*profile.Revision]string{}
 	for _, c := range r.Comparisons {
@@ -58,15 +59,18 @@ func summarySheet(r *view.Report) *sheet {
 		f := &revision.Steady
 		t.Add(slices.Concat(
 			[]any{revision.Label, f[profile.Total], view.Fraction(f[profile.Total], r.Baseline.Steady[profile.Total]) - 1}, phaseCells(f), trafficCells(f),
-			[]any{revision.ColdStart().Compile, len(revision.Runs), revision.Steps, revision.Executions, view.DeviceText(revision), verdicts[revision]},
+			[]any{revision.ColdStart().Compile, len(revision.Runs), revision.Steps, revision.Executions,
+				view.DeviceText(revision), verdicts[revision]},
 		)...)
 	}
-	notes := []string{"Times, launches and bytes are those of one " + r.TypicalSteps() + " step: the median over the runs of each run's median. " + emptyIsUnmeasured}
+	notes := []string{"Times, launches and bytes are those of one " + r.TypicalSteps() +
+		" step: the median over the runs of each run's median. " + emptyIsUnmeasured}
 	return &sheet{name: "Summary", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
 		var columns []int
 		var colours []string
 		for i, column := range t.Columns {
-			if column.Phase != "" && slices.ContainsFunc(t.Rows, func(row []any) bool { return math.Abs(row[i].(float64)) >= 1 }) {
+			if column.Phase != "" &&
+				slices.ContainsFunc(t.Rows, func(row []any) bool { return math.Abs(row[i].(float64)) >= 1 }) {
 				columns, colours = append(columns, i), append(colours, phaseColours[column.Phase])
 			}
 		}

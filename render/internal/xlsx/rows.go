@@ -66,7 +66,8 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 				}
 			case float64:
 				if model.Measured(value) && !math.IsInf(value, 0) {
-					row = column.appendNumber(append(append(append(row, opening[i]...), number...), styles[i]...), value, number)
+					row = column.appendNumber(append(append(append(row, opening[i]...), number...), styles[i]...),
+						value, number)
 				}
 			}
 		}

@@ -144,13 +144,15 @@ func (b *workbook) decorate(at cells) error {
 			formats = b.verdictColours(at)
 		case slices.Contains(at.shaded, column.Title):
 			formats = []excelize.ConditionalFormatOptions{
-				{Type: "2_color_scale", Criteria: "=", MinType: "min", MaxType: "max", MinColor: "FFFFFF", MaxColor: "9CC9E8"},
+				{Type: "2_color_scale", Criteria: "=", MinType: "min", MaxType: "max", MinColor: "FFFFFF",
+					MaxColor: "9CC9E8"},
 			}
 		}
 		if len(formats) == 0 {
 			continue
 		}
-		if err := b.file.SetConditionalFormat(at.name, cellName(i, at.headerRow+1)+":"+cellName(i, lastRow), formats); err != nil {
+		if err := b.file.SetConditionalFormat(at.name, cellName(i, at.headerRow+1)+":"+cellName(i, lastRow),
+			formats); err != nil {
 			return err
 		}
 	}
@@ -163,9 +165,12 @@ func (b *workbook) verdictColours(at cells) (formats []excelize.ConditionalForma
 	if column < 0 {
 		return nil
 	}
-	for _, word := range []string{string(compare.Regression), string(compare.Improvement), string(compare.Failed), string(compare.Passed)} {
+	for _, word := range []string{string(compare.Regression), string(compare.Improvement), string(compare.Failed),
+		string(compare.Passed)} {
 		colours := toneColours[view.Tone(word)]
-		style, err := b.file.NewConditionalStyle(&excelize.Style{Font: &excelize.Font{Color: colours[0]}, Fill: solid(colours[1])})
+		style, err := b.file.NewConditionalStyle(&excelize.Style{
+			Font: &excelize.Font{Color: colours[0]}, Fill: solid(colours[1]),
+		})
 		b.err = cmp.Or(b.err, err)
 		formats = append(formats, excelize.ConditionalFormatOptions{
 			Type: "formula", Criteria: fmt.Sprintf("$%s=%q", cellName(column, at.headerRow+1), word), Format: &style,
@@ -180,8 +185,11 @@ func (b *workbook) frame(stream *excelize.StreamWriter, rows *body) error {
 	header, widths := make([]any, len(table.Columns)), at.fit()
 	for i, column := range table.Columns {
 		f, columnWidth := at.formatOf(column), widths[i]
-		rows.columns = append(rows.columns, bodyColumn{f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column)})
-		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true, right: f.format != "@"}), Value: f.title}
+		rows.columns = append(rows.columns, bodyColumn{
+			f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column),
+		})
+		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true,
+			right: f.format != "@"}), Value: f.title}
 		if err := stream.SetColWidth(i+1, i+1, columnWidth); err != nil {
 			return err
 		}
@@ -194,7 +202,8 @@ func (b *workbook) frame(stream *excelize.StreamWriter, rows *body) error {
 		return err
 	}
 	if table.Omitted > 0 {
-		note := excelize.Cell{StyleID: b.style(styleKey{bold: true}), Value: view.LeftOut(table.Omitted, at.rowCount()) + " -sheet-rows raises the limit."}
+		note := excelize.Cell{StyleID: b.style(styleKey{bold: true}),
+			Value: view.LeftOut(table.Omitted, at.rowCount()) + " -sheet-rows raises the limit."}
 		if err := stream.SetRow("A1", []any{note}); err != nil {
 			return err
 		}

@@ -26,9 +26,11 @@ func mockLibrary(t *testing.T, uuids ...string) *Library {
 		DeviceGetCountFunc:         func() (int, nvml.Return) { return len(uuids), ok },
 		DeviceGetHandleByIndexFunc: func(index int) (nvml.Device, nvml.Return) {
 			return &mock.Device{
-				GetNameFunc:                         func() (string, nvml.Return) { return "Acme G7", ok },
-				GetUUIDFunc:                         func() (string, nvml.Return) { return uuids[index], ok },
-				GetMemoryInfoFunc:                   func() (nvml.Memory, nvml.Return) { return nvml.Memory{Used: 3 << 30}, ok },
+				GetNameFunc: func() (string, nvml.Return) { return "Acme G7", ok },
+				GetUUIDFunc: func() (string, nvml.Return) { return uuids[index], ok },
+				GetMemoryInfoFunc: func() (nvml.Memory, nvml.Return) {
+					return nvml.Memory{Used: 3 << 30}, ok
+				},
 				GetPowerUsageFunc:                   func() (uint32, nvml.Return) { return 71_500, ok },
 				GetTotalEnergyConsumptionFunc:       func() (uint64, nvml.Return) { return 2500, ok },
 				GetClockInfoFunc:                    func(c nvml.ClockType) (uint32, nvml.Return) { return 1000 + uint32(c), ok },
@@ -62,12 +64,14 @@ func TestProbesGiveBaseUnitsAndLeaveOutWhatIsUnsupported(t *testing.T) {
 	}
 	want := map[string]float64{
 		"power.draw": 71_500, "power.draw.instant": 300_000, "energy": 2.5, "clocks.sm": 1001, "clocks.mem": 1002, "utilization.gpu": 90, "utilization.memory": 12,
-		"memory.used": 3 << 30, "sw_power_cap": 1, "sw_thermal_slowdown": 0, "hw_slowdown": 0, "hw_thermal_slowdown": 1, "hw_power_brake_slowdown": 0,
+		"memory.used": 3 << 30, "sw_power_cap": 1, "sw_thermal_slowdown": 0, "hw_slowdown": 0, "hw_thermal_slowdown": 1,
+		"hw_power_brake_slowdown": 0,
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if want := []string{"power", "energy", "clocks", "memory", "utilisation", "throttle reasons"}; !slices.Equal(device.Measures(), want) {
+	if want := []string{"power", "energy", "clocks", "memory", "utilisation",
+		"throttle reasons"}; !slices.Equal(device.Measures(), want) {
 		t.Errorf("measures %q, want %q", device.Measures(), want)
 	}
 }

@@ -33,7 +33,8 @@ func newArgument(value any, buffers []*buffer, names defines) (arg argument, err
 			}
 		}
 		if _, defined := names[value]; !defined && identifier.MatchString(value) {
-			return arg, fmt.Errorf("%q is neither a define nor a buffer; the buffers are: %s", value, strings.Join(known, ", "))
+			return arg, fmt.Errorf("%q is neither a define nor a buffer; the buffers are: %s", value,
+				strings.Join(known, ", "))
 		}
 	}
 	arg.number, err = names.evaluate(value)
@@ -66,7 +67,8 @@ func (l launch) fit(parameters []opencl.Parameter, onDevice map[*buffer]*taskgra
 		declared = append(declared, strings.TrimSpace(p.Type+" "+p.Name))
 	}
 	if len(parameters) != len(l.args) {
-		return nil, fmt.Errorf("%s(%s) takes %d arguments, but args has %d", l.kernel, strings.Join(declared, ", "), len(parameters), len(l.args))
+		return nil, fmt.Errorf("%s(%s) takes %d arguments, but args has %d", l.kernel, strings.Join(declared, ", "),
+			len(parameters), len(l.args))
 	}
 	for i, arg := range l.args {
 		value, err := arg.fit(parameters[i], onDevice)

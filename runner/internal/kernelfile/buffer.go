@@ -159,7 +159,8 @@ func (b *buffer) countIn(path string) (int, error) {
 		err := b.eachInText(path, func(uint64) { count++ })
 		return count, err
 	case info.Size()%int64(b.bytes) != 0:
-		return 0, fmt.Errorf("%s has %d bytes, which is no whole number of values of type %s", path, info.Size(), b.element.name)
+		return 0, fmt.Errorf("%s has %d bytes, which is no whole number of values of type %s", path, info.Size(),
+			b.element.name)
 	}
 	return int(info.Size()) / b.bytes, nil
 }

@@ -62,7 +62,9 @@ func (f *File) read(top table) {
 	for _, t := range top.tables("variant", "variant") {
 		f.variants = append(f.variants, sweep(top, t)...)
 		for i, v := range f.variants {
-			if slices.ContainsFunc(f.variants[:i], func(other *variant) bool { return strings.EqualFold(other.name, v.name) }) {
+			if slices.ContainsFunc(f.variants[:i], func(other *variant) bool {
+				return strings.EqualFold(other.name, v.name)
+			}) {
 				t.fail("name", "two variants are named %s", v.name)
 			}
 		}

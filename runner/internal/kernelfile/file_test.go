@@ -32,7 +32,8 @@ func load(t testing.TB, text string) (*File, error) {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"k.toml": text, "k.cl": "one\n#include \"h.h\"\nthree\n", "h.h": "#pragma once\n#include \"h.h\"\nheader\n", "v.txt": "1, 2\n3 x\n",
+		"k.toml": text, "k.cl": "one\n#include \"h.h\"\nthree\n", "h.h": "#pragma once\n#include \"h.h\"\nheader\n",
+		"v.txt": "1, 2\n3 x\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
 			t.Fatal(err)
@@ -51,10 +52,12 @@ func TestSweepsAreSpeltOut(t *testing.T) {
 		t.Errorf("variants %v", f.Variants(""))
 	}
 	if v := f.variants[3]; v.launches[0].global[0] != 256 || v.misfit != nil || f.variants[4].misfit == nil {
-		t.Errorf("%s has the global size %v; misfits: %v and %v", v.name, v.launches[0].global, v.misfit, f.variants[4].misfit)
+		t.Errorf("%s has the global size %v; misfits: %v and %v", v.name, v.launches[0].global, v.misfit,
+			f.variants[4].misfit)
 	}
 	// Lines 1 to 3 are the define, a mark and "one"; the header's third line is the seventh.
-	if log := inUsersFiles("<kernel>:7:1: a\n<kernel>:9:2: b", f.variants[1].source.Text); !strings.Contains(log, "h.h:3:1: a") ||
+	if log := inUsersFiles("<kernel>:7:1: a\n<kernel>:9:2: b", f.variants[1].source.Text); !strings.Contains(log,
+		"h.h:3:1: a") ||
 		!strings.HasSuffix(log, "k.cl:3:2: b") {
 		t.Errorf("the log is %q", log)
 	}
@@ -63,14 +66,17 @@ func TestSweepsAreSpeltOut(t *testing.T) {
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{`output = true`, `outptu = true`, `k.toml:5: buffer y: unknown key "outptu"`},
-		{`"float", count = 1024, fill`, `"flaot", count = 1024, fill`, `k.toml:4: buffer x: type is "flaot", which is none of float,`},
+		{`"float", count = 1024, fill`, `"flaot", count = 1024, fill`,
+			`k.toml:4: buffer x: type is "flaot", which is none of float,`},
 		{`count = 1024, fill`, `count = 0, fill`, `k.toml:4: buffer x: count must be a whole number from 1`},
 		{`fill = "random"`, `file = "v.txt"`, `v.txt:2: x is no float`},
 		{`fill = "random"`, `file = "k.cl"`, `k.cl has 25 bytes, which is no whole number`},
 		{`"y", 2.5`, `"z", 2.5`, `k.toml:9: variant plain, launch 1: argument 2 of k: "z" is neither a define nor a buffer`},
-		{`[1024] }`, `[1024], local = [100] }`, `k.toml:9: variant plain, launch 1: global [1024] is no multiple of local [100]`},
+		{`[1024] }`, `[1024], local = [100] }`,
+			`k.toml:9: variant plain, launch 1: global [1024] is no multiple of local [100]`},
 		{`[1024] }`, `[1024], local = [64, 128] }`, `give a list of lists`},
-		{`1024 / WIDTH`, `1024 / WIDE`, `k.toml:15: variant wide-WIDTH-2-64, launch 1: global: in "1024 / WIDE", WIDE is not defined`},
+		{`1024 / WIDTH`, `1024 / WIDE`,
+			`k.toml:15: variant wide-WIDTH-2-64, launch 1: global: in "1024 / WIDE", WIDE is not defined`},
 		{`name = "wide"`, `name = "../wide"`, `k.toml:12: variant 2: the name "../wide" cannot be`},
 		{`[2, 4]`, `[2, 2]`, `two variants are named wide-WIDTH-2-64`},
 		{`"k.cl"`, `"absent.cl"`, `k.toml:1: source: `},
@@ -85,7 +91,8 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 func TestExpressionsFollowC(t *testing.T) {
 	names := defines{"N": int64(1000), "HALF": "(N / 2)", "SCALE": "2.5f", "LOOP": "LOOP + 1"}
 	for text, want := range map[string]float64{
-		"7 / 2": 3, "7 / 2.0": 3.5, "-7 % 4": -3, "round_up(N, 64)": 1024, "round_up(N, 100)": 1000, "min(HALF, 9) * SCALE": 22.5,
+		"7 / 2": 3, "7 / 2.0": 3.5, "-7 % 4": -3, "round_up(N, 64)": 1024, "round_up(N, 100)": 1000,
+		"min(HALF, 9) * SCALE": 22.5,
 	} {
 		if number, err := names.evaluate(text); err != nil {
 			t.Errorf("%s: %v", text, err)
@@ -103,7 +110,8 @@ func TestExpressionsFollowC(t *testing.T) {
 func TestTheToleranceIsRelative(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	for pair, want := range map[[2]float64]bool{
-		{1e9 + 9e3, 1e9}: true, {1e9 + 11e3, 1e9}: false, {2e-9, 1e-9}: false, {nan, 1}: false, {1, inf}: false, {inf, inf}: true,
+		{1e9 + 9e3, 1e9}: true, {1e9 + 11e3, 1e9}: false, {2e-9, 1e-9}: false, {nan, 1}: false, {1, inf}: false,
+		{inf, inf}: true,
 	} {
 		if (tolerance{relative: 1e-5}).allows(pair[0], pair[1]) != want {
 			t.Errorf("%v: want %v", pair, want)

@@ -45,7 +45,8 @@ func measurePeak(e *taskgraph.Executor) (peak logs.Work, err error) {
 	}
 	for _, t := range graph.Tasks {
 		if seconds := slices.Min(times[t.Name]).Seconds(); seconds > 0 {
-			peak = logs.Work{Bytes: max(peak.Bytes, t.Work.Bytes/seconds), Operations: max(peak.Operations, t.Work.Operations/seconds)}
+			peak = logs.Work{Bytes: max(peak.Bytes, t.Work.Bytes/seconds),
+				Operations: max(peak.Operations, t.Work.Operations/seconds)}
 		}
 	}
 	return peak, nil

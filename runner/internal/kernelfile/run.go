@@ -125,7 +125,8 @@ func (r *run) firstStep(e *taskgraph.Executor, v *variant) (*taskgraph.Graph, ma
 // explain leads to the place in the kernel file.
 func (v *variant) explain(fault taskgraph.Unprepared) error {
 	if build := (opencl.BuildError{}); errors.As(fault.Cause, &build) {
-		return fmt.Errorf("%s: the source does not compile (%w)\n%s", v.place, build.Status, inUsersFiles(build.Log, v.source.Text))
+		return fmt.Errorf("%s: the source does not compile (%w)\n%s", v.place, build.Status,
+			inUsersFiles(build.Log, v.source.Text))
 	}
 	if at := slices.IndexFunc(v.launches, func(l launch) bool { return l.name == fault.Task }); at >= 0 {
 		return fmt.Errorf("%s: %w", v.launches[at].place, fault.Cause)
@@ -183,12 +184,14 @@ func (v *variant) fits(device opencl.Device) error {
 	for _, b := range v.buffers {
 		size := int64(b.size())
 		if size > device.MaxBufferBytes {
-			return fmt.Errorf("%s: its count makes %s, but %s allows %s", b.place, inBytes(size), device.Name, inBytes(device.MaxBufferBytes))
+			return fmt.Errorf("%s: its count makes %s, but %s allows %s", b.place, inBytes(size), device.Name,
+				inBytes(device.MaxBufferBytes))
 		}
 		all += size
 	}
 	if all > device.MemoryBytes {
-		return fmt.Errorf("%s: the buffers take %s, but %s has %s", v.place, inBytes(all), device.Name, inBytes(device.MemoryBytes))
+		return fmt.Errorf("%s: the buffers take %s, but %s has %s", v.place, inBytes(all), device.Name,
+			inBytes(device.MemoryBytes))
 	}
 	return nil
 }

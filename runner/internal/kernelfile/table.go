@@ -123,7 +123,9 @@ func (t table) tables(key, title string) (found []table) {
 		if !isTable {
 			t.fail(key, "%s must hold tables, not %s", key, shown(value))
 		}
-		found = append(found, table{t.document, values, fmt.Sprintf("%s/%s/%d", t.key, key, i), fmt.Sprintf("%s %d", title, i+1)})
+		found = append(found, table{
+			t.document, values, fmt.Sprintf("%s/%s/%d", t.key, key, i), fmt.Sprintf("%s %d", title, i+1),
+		})
 	}
 	if len(found) == 0 {
 		t.fail(key, "%s is missing or empty", key)

@@ -128,7 +128,10 @@ func unfitForDefine(value any) bool {
 // sweepLocals takes a list of lists for several work-group sizes.
 func sweepLocals(points []point, l table) []point {
 	shapes := l.list("local")
-	swept := len(shapes) > 0 && !slices.ContainsFunc(shapes, func(shape any) bool { _, isList := shape.([]any); return !isList })
+	swept := len(shapes) > 0 && !slices.ContainsFunc(shapes, func(shape any) bool {
+		_, isList := shape.([]any)
+		return !isList
+	})
 	if !swept {
 		shapes = []any{shapes}
 	}

@@ -22,7 +22,8 @@ func between(start, end int64) Interval {
 func sample() Execution {
 	in, kept, out := Buffer{"in", 0xa1, 400}, Buffer{"kept", 0xb2, 80}, Buffer{"out", 0xc3, 16}
 	return Execution{
-		Graph: "blur", Device: Device{Backend: "OPENCL", ID: "0:1", Platform: "Acme", Name: "Acme G7"}, Total: between(0, 1000), Milliwatts: 71_500,
+		Graph: "blur", Device: Device{Backend: "OPENCL", ID: "0:1", Platform: "Acme", Name: "Acme G7"},
+		Total: between(0, 1000), Milliwatts: 71_500,
 		Commands: []Command{
 			{Op: Allocate, Buffer: in}, {Op: OnDevice, Buffer: kept}, {Op: Allocate, Buffer: out},
 			{Op: Present, Buffer: out},

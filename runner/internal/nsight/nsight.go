@@ -58,7 +58,8 @@ func (c *Capture) Export(dir string) error {
 		}
 		return errors.New("nsys wrote no report")
 	}
-	if output, err := exec.Command(c.tool, "export", "--type", "sqlite", "--output", whole, report).CombinedOutput(); err != nil {
+	if output, err := exec.Command(c.tool, "export", "--type", "sqlite", "--output", whole,
+		report).CombinedOutput(); err != nil {
 		output = bytes.TrimSpace(output)
 		return fmt.Errorf("nsys could not export its report (%w): %.300s", err, output[bytes.LastIndexAny(output, "\r\n")+1:])
 	}

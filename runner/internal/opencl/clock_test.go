@@ -51,7 +51,8 @@ func TestAnUnknownTickIsMeasuredAndABrokenClockLeftAlone(t *testing.T) {
 	} {
 		start, elapsed := time.Now(), time.Duration(0)
 		read := func() (moment, error) {
-			m := moment{events(int64(elapsed)), start.Add(elapsed - 20*time.Microsecond), start.Add(elapsed + 20*time.Microsecond)}
+			m := moment{events(int64(elapsed)), start.Add(elapsed - 20*time.Microsecond),
+				start.Add(elapsed + 20*time.Microsecond)}
 			elapsed += elapsed + time.Millisecond
 			return m, nil
 		}

@@ -79,5 +79,6 @@ func (q *Queue) explainLaunch(err error, local []int) error {
 		return err
 	}
 	most := deviceValue[int](q.api, q.device, deviceMaxGroup)
-	return fmt.Errorf("%w: work-groups of %v give %w (any kernel's hold at most %d work items)", ErrRefused, local, cause, most)
+	return fmt.Errorf("%w: work-groups of %v give %w (any kernel's hold at most %d work items)", ErrRefused, local,
+		cause, most)
 }

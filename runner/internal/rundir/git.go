@@ -34,7 +34,8 @@ func Checkout(ctx context.Context, dir string) (manifest store.Manifest) {
 		return manifest
 	}
 	manifest.GitCommit, manifest.GitModified = &commit, git(ctx, dir, "status", "--porcelain", "--untracked-files=no") != ""
-	if seconds, err := strconv.ParseInt(git(ctx, dir, "show", "-s", "--no-show-signature", "--format=%ct", commit), 10, 64); err == nil {
+	if seconds, err := strconv.ParseInt(git(ctx, dir, "show", "-s", "--no-show-signature", "--format=%ct", commit), 10,
+		64); err == nil {
 		manifest.GitDate = time.Unix(seconds, 0).UTC()
 	}
 	// A shallow clone cannot count a commit's ancestors.
@@ -72,7 +73,8 @@ func CheckoutOf(ctx context.Context, dir string, command []string, sides [][]str
 		case tree == "" && ownWord && at == 0, tree == home && ownWord && isCopy(ctx, dir, word):
 			return store.Manifest{}
 		case tree == "" || tree == home:
-		case ownWord, home == "" && (!filepath.IsAbs(word) || git(ctx, path, "ls-files", "--", word) != ""), related(ctx, home, tree):
+		case ownWord, home == "" && (!filepath.IsAbs(word) ||
+			git(ctx, path, "ls-files", "--", word) != ""), related(ctx, home, tree):
 			return Checkout(ctx, tree)
 		}
 	}
@@ -83,7 +85,9 @@ func CheckoutOf(ctx context.Context, dir string, command []string, sides [][]str
 func wordsOf(command []string) (words []string) {
 	for _, argument := range command {
 		words = append(words, argument)
-		parts := strings.FieldsFunc(argument, func(r rune) bool { return r == os.PathListSeparator || strings.ContainsRune(" \t\n=;&|()'\"", r) })
+		parts := strings.FieldsFunc(argument, func(r rune) bool {
+			return r == os.PathListSeparator || strings.ContainsRune(" \t\n=;&|()'\"", r)
+		})
 		if len(parts) > 1 {
 			words = append(words, parts...)
 		}
@@ -94,7 +98,8 @@ func wordsOf(command []string) (words []string) {
 // isCopy tells an untracked copy of a tracked file one folder down, as git archive leaves another commit.
 func isCopy(ctx context.Context, dir, path string) bool {
 	_, inner, nested := strings.Cut(filepath.ToSlash(filepath.Clean(path)), "/")
-	return nested && filepath.IsLocal(path) && git(ctx, dir, "ls-files", "--", path) == "" && git(ctx, dir, "ls-files", "--", inner) != ""
+	return nested && filepath.IsLocal(path) && git(ctx, dir, "ls-files", "--", path) == "" &&
+		git(ctx, dir, "ls-files", "--", inner) != ""
 }
 
 // related reports whether one of two work trees knows the other's commit, as those of one project do.

@@ -63,7 +63,8 @@ func (l *threadLog) release(before time.Time) {
 			return false
 		}
 		s.series = new(l.writer.series(model.Signal{
-			Name: cpuSignal, Layer: model.OperatingSystem, Thread: l.number(s.comm), Unit: model.Nanoseconds, Kind: model.Delta,
+			Name: cpuSignal, Layer: model.OperatingSystem, Thread: l.number(s.comm), Unit: model.Nanoseconds,
+			Kind: model.Delta,
 		}))
 		for _, row := range s.held {
 			s.add(row.at, row.value)

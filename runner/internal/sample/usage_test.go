@@ -32,7 +32,9 @@ func TestUsageFindsTheProgramsDevices(t *testing.T) {
 		}
 		var devices []*gpu.Device
 		for i, users := range test.users {
-			devices = append(devices, &gpu.Device{Index: i, UUID: fmt.Sprintf("GPU-%c0", 'a'+i), Users: func() []int { return users }})
+			devices = append(devices, &gpu.Device{
+				Index: i, UUID: fmt.Sprintf("GPU-%c0", 'a'+i), Users: func() []int { return users },
+			})
 		}
 		usage := NewUsage(devices)
 		usage.exists, usage.holdsGPU = func(pid int) bool { return pid != ofTheHost }, func(int) bool { return test.holds }

@@ -52,7 +52,8 @@ func (done *finished) describe(device logs.Device) logs.Execution {
 
 func (c command) describe() logs.Command {
 	if c.op == logs.Launch {
-		return logs.Command{Op: c.op, Task: c.task.Name, Class: c.task.Source.Name, Method: c.task.Kernel, Compile: c.compile, Work: c.task.Work}
+		return logs.Command{Op: c.op, Task: c.task.Name, Class: c.task.Source.Name, Method: c.task.Kernel,
+			Compile: c.compile, Work: c.task.Work}
 	}
 	return logs.Command{Op: c.op, Buffer: logs.Buffer{Name: c.buffer.name, ID: c.buffer.id, Bytes: int64(c.buffer.bytes)}}
 }

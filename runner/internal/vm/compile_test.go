@@ -21,7 +21,8 @@ func TestCompiledAgreesAtTheEdges(t *testing.T) {
 		// Deeper than the levels that are inlined, and then deeper than the stack.
 		{"THREAD_ID; DUP; CALL f 1; PARALLEL_GSTORE_INDEXED 2; HALT\n" + sum, 41, ""},
 		{"THREAD_ID; CALL f 1; HALT\n" + sum, 99, "test.vm:2: CALL: work item 50: stack overflow"},
-		{".budget 900; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again", 5000, "endless loop"},
+		{".budget 900; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again", 5000,
+			"endless loop"},
 		{"THREAD_ID; ICONST 4321; ISUB; ICONST1\n\nIDIV; HALT", 5000, "test.vm:3: IDIV: work item 4321: division by zero"},
 	} {
 		p := assemble(t, c.text, c.size)

@@ -283,7 +283,8 @@ func (g *generator) loop(nesting int) {
 	g.block(nesting, 0)
 	if g.IntN(3) == 0 { // a second way back, for even counters
 		odd := g.label()
-		g.line("DUP; DUP; RSHIFT; LSHIFT; IEQ; LOAD %d; ICONST 0; ILT; IMUL; BRF %s; %s; BR %s\n%[2]s:", g.top-1, odd, decrement, start)
+		g.line("DUP; DUP; RSHIFT; LSHIFT; IEQ; LOAD %d; ICONST 0; ILT; IMUL; BRF %s; %s; BR %s\n%[2]s:", g.top-1, odd,
+			decrement, start)
 	}
 	g.line("%s; %s\n%s:", decrement, foot, end)
 }

@@ -82,7 +82,8 @@ func TestFaults(t *testing.T) {
 		{"again: THREAD_ID; PRINT; BR again", "work item 0: endless loop"},
 		{".budget 9; ICONST1; again: DUP; BRF out; ICONST 0; STORE 0; BR again; out: ICONST 0; DUP; IDIV", "division by zero"},
 		{".budget 8; ICONST1; again: DUP; BRF out; ICONST 0; STORE 0; BR again; out:", "endless loop"},
-		{".budget 50; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again", "BR: work item 0: endless loop"},
+		{".budget 50; THREAD_ID; again: DUP; BRF even\nPOP; ICONST 0; BR again\neven: POP; ICONST1; BR again",
+			"BR: work item 0: endless loop"},
 		// 2^40 calls, with no backward branch and no deep stack.
 		{".budget 4000000; ICONST 40; CALL f 1; HALT; f: ICONST1; LOAD -3; BRF out; LOAD -3; ISUB; DUP; CALL f 1; POP; CALL f 1; out: RET", "CALL: work item 0: endless loop"},
 		{"THREAD_ID" + strings.Repeat("; DUP; PRINT", 8), "test.vm: the program prints more than 36384 values"},

@@ -37,7 +37,8 @@ func paybackOf(e *taskgraph.Executor, p *isa.Program) (string, error) {
 
 func payback(compiling, compiled, tuned time.Duration) string {
 	show := func(d time.Duration) string { return model.Nanoseconds.Format(float64(d)) }
-	text := fmt.Sprintf("compiling took %s; the kernel takes %s, and %s in tuned, so ", show(compiling), show(compiled), show(tuned))
+	text := fmt.Sprintf("compiling took %s; the kernel takes %s, and %s in tuned, so ", show(compiling), show(compiled),
+		show(tuned))
 	if compiled >= tuned {
 		return text + "it never pays\n"
 	}

@@ -159,7 +159,8 @@ func gatherLoops(code []instruction) []instruction {
 			}
 		}
 		code = slices.Insert(code, foot, instruction{
-			result: noRegister, toHeap: noHeap, keepB: noRegister, starts: true, exit: exit{then: thenJump, ifEqual: head, ifNot: head},
+			result: noRegister, toHeap: noHeap, keepB: noRegister, starts: true,
+			exit: exit{then: thenJump, ifEqual: head, ifNot: head},
 		})
 	}
 	return code
@@ -289,7 +290,8 @@ func registerDefines() string {
 		"OP_MOVE", int32(opMove), "OP_MULTIPLY_ADD", int32(opMultiplyAdd), "OP_REMAINDER", int32(opRemainder),
 		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_CONSTANT", fromConstant, "FROM_RESULT", fromResult,
 		"THEN_NEXT", thenNext, "THEN_HALT", thenHalt, "THEN_JUMP", thenJump, "THEN_RETURN", thenReturn,
-		"DRIFTS", drifts, "THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard, "RETURNS_CONSTANT", 1<<6,
+		"DRIFTS", drifts, "THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard,
+		"RETURNS_CONSTANT", 1<<6,
 		"IS_IADD", firstIsBit, "IS_ISUB", firstIsBit<<1, "IS_MULTIPLY_ADD", firstIsBit<<2, "IS_ILT", firstIsBit<<3,
 		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "OTHERS_WAIT", 1<<7, "KEEPS_B", 1<<20)
 }

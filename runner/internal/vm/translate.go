@@ -273,7 +273,8 @@ func (t *translator) leave(op isa.Op) {
 		}
 		t.stack = t.stack[:base]
 		t.settleFor(t.at + 1)
-		t.close(exit{then: thenCall, test: int32(n.frame), ifEqual: n.target, shift: base, cost: n.cost, exitAddress: n.address})
+		t.close(exit{then: thenCall, test: int32(n.frame), ifEqual: n.target, shift: base, cost: n.cost,
+			exitAddress: n.address})
 	case isa.Br, opEnter, opLeave:
 		if op == opLeave {
 			t.keepResult()

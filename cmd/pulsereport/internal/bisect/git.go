@@ -26,7 +26,8 @@ func git(ctx context.Context, args ...string) (string, error) {
 	command.Stderr = &complaint
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("git: %s", cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "fatal: "), err.Error()))
+		return "", fmt.Errorf("git: %s",
+			cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "fatal: "), err.Error()))
 	}
 	return strings.TrimSuffix(string(output), "\n"), nil
 }
@@ -56,7 +57,8 @@ func (r *Repository) Between(ctx context.Context, good, bad string) (*History, e
 			hashes[i], err = git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", hash+"^{commit}")
 		}
 		if err != nil || strings.HasPrefix(hashes[i], "^") {
-			return nil, fmt.Errorf("-%s: %q names no commit of this repository; a shallow clone may lack it", end.flag, end.name)
+			return nil, fmt.Errorf("-%s: %q names no commit of this repository; a shallow clone may lack it", end.flag,
+				end.name)
 		}
 	}
 	listing, err := git(ctx, "rev-list", "--topo-order", "--reverse", "--format=%P%x00%s", hashes[1], "^"+hashes[0], "--")
@@ -67,7 +69,9 @@ func (r *Repository) Between(ctx context.Context, good, bad string) (*History, e
 	history, lines := &History{Good: hashes[0]}, strings.Split(listing, "\n")
 	for i := 0; i+1 < len(lines); i += 2 {
 		parents, subject, _ := strings.Cut(lines[i+1], "\x00")
-		history.Commits = append(history.Commits, Commit{strings.TrimPrefix(lines[i], "commit "), subject, strings.Fields(parents)})
+		history.Commits = append(history.Commits, Commit{
+			strings.TrimPrefix(lines[i], "commit "), subject, strings.Fields(parents),
+		})
 	}
 	if len(history.Commits) == 0 {
 		return nil, fmt.Errorf("-bad %s has no commit that -good %s lacks; the good end is the older one", bad, good)
@@ -95,7 +99,8 @@ func Detach(ctx context.Context) (restore func(), err error) {
 // checkOut makes a work tree in a clone that borrows the repository's objects. Unlike one of `git worktree`,
 // it is registered nowhere, so not even a kill leaves a trace in the repository.
 func (r *Repository) checkOut(ctx context.Context, commit, dir string) error {
-	if _, err := git(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--origin", "origin", "--", r.dir, dir); err != nil {
+	if _, err := git(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--origin", "origin", "--", r.dir,
+		dir); err != nil {
 		return err
 	}
 	// The clone of a shallow repository borrows nothing by itself, and has only the branches.
@@ -109,6 +114,7 @@ func (r *Repository) checkOut(ctx context.Context, commit, dir string) error {
 			return err
 		}
 	}
-	_, err := git(ctx, "-C", dir, "-c", "core.hooksPath="+os.DevNull, "checkout", "--quiet", "--force", "--detach", commit, "--")
+	_, err := git(ctx, "-C", dir, "-c", "core.hooksPath="+os.DevNull, "checkout", "--quiet", "--force", "--detach",
+		commit, "--")
 	return err
 }

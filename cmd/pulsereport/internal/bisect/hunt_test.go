@@ -40,7 +40,8 @@ func (s *simulated) Measure(_ context.Context, trial Trial, runs int) (revisions
 			return nil, Unusable{hash, "does not build"}
 		}
 		for ; len(*have) < runs; s.made++ {
-			value := model.Value{Amount: math.Round(1e9 * time * math.Exp(s.noise*s.random.NormFloat64())), Task: model.WholeGraph, Metric: model.TotalTime}
+			value := model.Value{Amount: math.Round(1e9 * time * math.Exp(s.noise*s.random.NormFloat64())),
+				Task: model.WholeGraph, Metric: model.TotalTime}
 			*have = append(*have, &model.Run{
 				Name: fmt.Sprint(hash, "/", len(*have)), Source: model.WallClock, Graphs: []string{"command"},
 				Records: []model.Record{{Values: []model.Value{value}, Start: model.Missing()}},
@@ -136,7 +137,8 @@ func TestHuntsThroughRandomMerges(t *testing.T) {
 		culprit := strconv.Itoa(1 + random.IntN(commits))
 		slow := map[string]bool{culprit: true}
 		for _, commit := range history.Commits {
-			slow[commit.Hash] = slow[commit.Hash] || slices.ContainsFunc(commit.Parents, func(parent string) bool { return slow[parent] })
+			slow[commit.Hash] = slow[commit.Hash] ||
+				slices.ContainsFunc(commit.Parents, func(parent string) bool { return slow[parent] })
 		}
 		found, result := simulate(t, history, &simulated{noise: 0.001, time: func(commit int, _ Trial) float64 {
 			return map[bool]float64{false: 1, true: 1.2}[slow[strconv.Itoa(commit)]]
@@ -177,20 +179,25 @@ func TestHardHunts(t *testing.T) {
 			}
 			return stepAt(50, 1.2)(commit, trial)
 		}},
-		"only the first trial differs": {candidates: 1, doubt: "does not differ from its parent", time: func(commit int, trial Trial) float64 {
-			if commit == 64 && trial.Purpose == Ends {
-				return 1.2
-			}
-			return 1
-		}},
-		"an improvement":               {time: stepAt(9, 0.5), doubt: "do not differ"},
-		"a fixed limit":                {time: stepAt(9, 1.02), budgets: []string{"total_ns=1.01s"}, found: "9", candidates: 1},
+		"only the first trial differs": {candidates: 1, doubt: "does not differ from its parent",
+			time: func(commit int, trial Trial) float64 {
+				if commit == 64 && trial.Purpose == Ends {
+					return 1.2
+				}
+				return 1
+			}},
+		"an improvement": {time: stepAt(9, 0.5), doubt: "do not differ"},
+		"a fixed limit": {
+			time: stepAt(9, 1.02), budgets: []string{"total_ns=1.01s"}, found: "9", candidates: 1,
+		},
 		"a limit that both are past":   {time: stepAt(9, 2), budgets: []string{"total_ns=1ms"}, doubt: "and so is 0"},
 		"a budget replaces regression": {time: stepAt(9, 1.2), budgets: []string{"total_ns=+50%"}, doubt: "do not differ"},
 	} {
 		found, result := simulate(t, line(64), &simulated{noise: 0.001, time: c.time}, c.budgets...)
-		if found != c.found || len(result.Candidates) != c.candidates || !strings.Contains(result.Doubt, c.doubt) || len(result.Findings) > 18 {
-			t.Errorf("%s: found %q among %d after %d trials, with the doubt %q", name, found, len(result.Candidates), len(result.Findings), result.Doubt)
+		if found != c.found || len(result.Candidates) != c.candidates || !strings.Contains(result.Doubt, c.doubt) ||
+			len(result.Findings) > 18 {
+			t.Errorf("%s: found %q among %d after %d trials, with the doubt %q", name, found, len(result.Candidates),
+				len(result.Findings), result.Doubt)
 		}
 	}
 }

@@ -66,7 +66,8 @@ func OpenJournal(dir string, setup Setup) (journal *Journal, resumed bool, err e
 	case err != nil:
 		return nil, false, fmt.Errorf("%s: %w", path, err)
 	case earlier.Schema != journalSchema:
-		return nil, false, fmt.Errorf("%s: schema %d is not the one that this release reads (%d)", path, earlier.Schema, journalSchema)
+		return nil, false, fmt.Errorf("%s: schema %d is not the one that this release reads (%d)", path, earlier.Schema,
+			journalSchema)
 	case reflect.DeepEqual(earlier.Setup, setup):
 		if earlier.Unusable != nil {
 			journal.Unusable = earlier.Unusable

@@ -124,7 +124,9 @@ func (j *judge) budgetSigns(purpose Purpose, revisions []*model.Revision, gates 
 	pairs, agreeing := min(len(base.Runs), len(candidate.Runs)), make([]float64, len(gates))
 	for i := range pairs {
 		alone, err := j.budgetsFailed(purpose,
-			&model.Revision{Label: base.Label, Runs: base.Runs[i : i+1]}, &model.Revision{Label: candidate.Label, Runs: candidate.Runs[i : i+1]})
+			&model.Revision{Label: base.Label, Runs: base.Runs[i : i+1]}, &model.Revision{
+				Label: candidate.Label, Runs: candidate.Runs[i : i+1],
+			})
 		if err != nil {
 			return nil, err
 		}
@@ -165,7 +167,8 @@ func (j *judge) budgetsFailed(purpose Purpose, base, candidate *model.Revision) 
 	}
 	failed := make([]bool, len(forward.Gates)-1)
 	for at := range failed {
-		failed[at] = forward.Gates[at+1].Outcome == compare.Failed && (purpose == Search || backward.Gates[at+1].Outcome != compare.Failed)
+		failed[at] = forward.Gates[at+1].Outcome == compare.Failed &&
+			(purpose == Search || backward.Gates[at+1].Outcome != compare.Failed)
 	}
 	return failed, nil
 }

@@ -76,7 +76,8 @@ func runsIn(dir string) (whole, broken []string) {
 		}
 		var manifest store.Manifest
 		path := filepath.Join(dir, entry.Name())
-		if content, err := os.ReadFile(filepath.Join(path, store.ManifestName)); err == nil && json.Unmarshal(content, &manifest) == nil && !manifest.Incomplete {
+		if content, err := os.ReadFile(filepath.Join(path, store.ManifestName)); err == nil &&
+			json.Unmarshal(content, &manifest) == nil && !manifest.Incomplete {
 			whole = append(whole, path)
 		} else {
 			broken = append(broken, path)
@@ -96,7 +97,8 @@ func (w *Workshop) Measure(ctx context.Context, trial Trial, runs int) ([]*model
 			return nil, ctx.Err()
 		}
 		// An end that fails stops the hunt, and is tried again when its cause has been mended.
-		if unusable := (Unusable{}); errors.As(err, &unusable) && unusable.Commit != w.Journal.Good && unusable.Commit != w.Journal.Bad {
+		if unusable := (Unusable{}); errors.As(err, &unusable) && unusable.Commit != w.Journal.Good &&
+			unusable.Commit != w.Journal.Bad {
 			w.Journal.Unusable[unusable.Commit] = unusable.Cause
 		}
 		if err != nil {

@@ -31,7 +31,8 @@ func TestLooksShareTheChanceOfAFalseAlarm(t *testing.T) {
 }
 
 // recordUntilSettled does as `run -max-repeat` does with two timed commands, and gives the report's verdict.
-func recordUntilSettled(t *testing.T, random *rand.Rand, looks []Look, noise, ratio, threshold float64) (compare.Verdict, int) {
+func recordUntilSettled(t *testing.T, random *rand.Rand, looks []Look, noise, ratio,
+	threshold float64) (compare.Verdict, int) {
 	sides := []*model.Revision{{Label: "old"}, {Label: "new"}}
 	var comparisons []*compare.Comparison
 	for _, look := range looks {
@@ -40,7 +41,9 @@ func recordUntilSettled(t *testing.T, random *rand.Rand, looks []Look, noise, ra
 				ns := 1e9 * math.Pow(ratio, float64(i)) * math.Exp(noise*random.NormFloat64())
 				side.Runs = append(side.Runs, &model.Run{
 					Source: model.WallClock, Graphs: []string{"command"}, Recording: &model.Recording{Alpha: look.Alpha},
-					Records: []model.Record{{Values: []model.Value{{Amount: ns, Task: model.WholeGraph, Metric: model.TotalTime}}}},
+					Records: []model.Record{
+						{Values: []model.Value{{Amount: ns, Task: model.WholeGraph, Metric: model.TotalTime}}},
+					},
 				})
 			}
 		}

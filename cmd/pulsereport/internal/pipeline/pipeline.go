@@ -52,7 +52,8 @@ func Analyse(data []*model.Revision, options Options) (results render.Results, e
 	}
 	results.Diagnoses = diagnosis.Analyse(results.Revisions, results.Memory)
 	options.Comparing.Diagnoses = results.Diagnoses
-	if results.Comparisons, results.History, err = compare.Revisions(results.Revisions, results.Baseline, options.Comparing); err != nil {
+	if results.Comparisons, results.History, err = compare.Revisions(results.Revisions, results.Baseline,
+		options.Comparing); err != nil {
 		return results, err
 	}
 	results.Findings = find(&results)

@@ -26,11 +26,14 @@ func withHitRate(label string, rate float64) *model.Revision {
 	revision := &model.Revision{Label: label}
 	for i := range 5 {
 		run := &model.Run{Graphs: []string{"g"}, Tasks: []model.Task{{Name: "twice"}, {Name: "once"}}}
-		hits := run.Declare(model.Measure{Name: "hit_rate", Title: "Hit rate", Unit: "%", Better: model.HigherIsBetter, Combine: model.Averaged})
+		hits := run.Declare(model.Measure{
+			Name: "hit_rate", Title: "Hit rate", Unit: "%", Better: model.HigherIsBetter, Combine: model.Averaged,
+		})
 		for range 3 {
 			run.Records = append(run.Records, model.Record{Values: []model.Value{
 				{Amount: 100, Task: model.WholeGraph, Metric: model.TotalTime}, {Amount: 9, Metric: model.KernelTime},
-				{Amount: rate + float64(i) - 12, Metric: hits}, {Amount: rate + float64(i) + 8, Metric: hits}, {Amount: 20, Task: 1, Metric: hits},
+				{Amount: rate + float64(i) - 12, Metric: hits}, {Amount: rate + float64(i) + 8, Metric: hits},
+				{Amount: 20, Task: 1, Metric: hits},
 			}})
 		}
 		revision.Runs = append(revision.Runs, run)
@@ -46,7 +49,8 @@ func TestAMeasureDeclaredOnceIsComparedGatedAndFollowed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if change := results.Comparisons[1].Declared[0]; change.Base != 60 || change.New != 40 || change.Verdict != compare.Regression {
+	if change := results.Comparisons[1].Declared[0]; change.Base != 60 || change.New != 40 ||
+		change.Verdict != compare.Regression {
 		t.Errorf("the change is %+v, want a regression from 60 to 40", change)
 	}
 	for i, want := range []compare.Outcome{compare.Failed, compare.Passed, compare.Passed, compare.Failed} {

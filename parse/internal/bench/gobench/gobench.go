@@ -142,7 +142,8 @@ func (r *reader) end(name string, skipped bool, cause string) {
 	r.running = ""
 	id := r.identify(name, r.procs)
 	// A benchmark fails with any of its parts, and has no figures of its own.
-	if last := len(r.ended) - 1; last >= 0 && strings.HasPrefix(r.ended[last].id.Name, id.Name+"/") || len(r.ended) > assemble.MaxNames {
+	if last := len(r.ended) - 1; last >= 0 && strings.HasPrefix(r.ended[last].id.Name, id.Name+"/") ||
+		len(r.ended) > assemble.MaxNames {
 		return
 	}
 	r.ended = append(r.ended, ending{id, r.line, skipped, cause})

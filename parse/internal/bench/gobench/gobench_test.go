@@ -61,7 +61,8 @@ func TestLinesOfOneProcessAreRepeats(t *testing.T) {
 			p.BenchmarkB | BenchmarkB | procs=1 goos=linux | failed: the output ends before its figures
 			failed-benchmark at 4
 			failed-benchmark at 4`},
-		{Name: "a parent fails with its child", Input: "--- FAIL: BenchmarkA/n=1\n--- FAIL: BenchmarkA\nBenchmarkB-4 1 5 ns/op\n", Want: `
+		{Name: "a parent fails with its child",
+			Input: "--- FAIL: BenchmarkA/n=1\n--- FAIL: BenchmarkA\nBenchmarkB-4 1 5 ns/op\n", Want: `
 			BenchmarkB | BenchmarkB | procs=4
 			- ns/op in "ns", lower: [5]
 			BenchmarkA/n=1 | BenchmarkA | n=1 procs=4 | failed: the benchmark reported FAIL

@@ -18,7 +18,8 @@ var (
 	deviationRow    = regexp.MustCompile(`"name":\s*"([^"]+)_stddev"`)
 	// described are the numeric keys that are no counters.
 	described = map[string]bool{
-		"name": true, "run_name": true, "label": true, "family_index": true, "per_family_instance_index": true, "repetitions": true,
+		"name": true, "run_name": true, "label": true, "family_index": true, "per_family_instance_index": true,
+		"repetitions":      true,
 		"repetition_index": true, "threads": true, "iterations": true, "real_time": true, "cpu_time": true,
 	}
 	counterUnits = map[string]string{

@@ -21,9 +21,10 @@ func Matches(source *text.Source) bool { return bench.HasKeys(source, "results",
 // Read gives a benchmark for each command. A timing that ended with another status than 0 is a failure.
 func Read(source *text.Source) (*model.Run, error) {
 	file := bench.New(source, "hyperfine")
-	return file.ReadJSON("hyperfine JSON", bench.Document{List: "results", Start: recordStart, Record: func(result bench.Node, line int) error {
-		return add(file, result, line)
-	}})
+	return file.ReadJSON("hyperfine JSON",
+		bench.Document{List: "results", Start: recordStart, Record: func(result bench.Node, line int) error {
+			return add(file, result, line)
+		}})
 }
 
 func add(file *bench.File, result bench.Node, line int) error {

@@ -18,7 +18,8 @@ func TestEachTimingThatSucceededIsARun(t *testing.T) {
 		unpack missing | unpack missing | | failed: exit status 2%s
 		failed-benchmark at 13`
 	read.Run(t, []benchtest.Case{
-		{Name: "whole", Input: benchtest.Sample(t, "hyperfine.json"), Want: fmt.Sprintf(want, "250000000 500000000 750000000", "")},
+		{Name: "whole", Input: benchtest.Sample(t, "hyperfine.json"),
+			Want: fmt.Sprintf(want, "250000000 500000000 750000000", "")},
 		{
 			Name: "one killed", Input: benchtest.Sample(t, "hyperfine.json", "[0, 0, 0]", "[null, 0.0, 0]"),
 			Want: fmt.Sprintf(want, "500000000 750000000", "\nfailed-benchmark at 4"),

@@ -30,7 +30,9 @@ type secondaryRow struct {
 // ReadCSV gives one reading for each row: the file has only the score of all forks together.
 func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 	file := bench.New(source, harness)
-	errorColumn := slices.IndexFunc(layout.Header, func(name string) bool { return strings.Contains(strings.ToLower(name), "error") })
+	errorColumn := slices.IndexFunc(layout.Header, func(name string) bool {
+		return strings.Contains(strings.ToLower(name), "error")
+	})
 	var secondary []secondaryRow
 	err := file.ReadTable(layout, func(row *sheet.Table) error {
 		cell := func(name string) string { return row.Cell(layout.Column(name)) }
@@ -51,7 +53,8 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 			threads = fmt.Sprint(count)
 		}
 		id := identify(method, mode, threads, argumentsOf(row))
-		figure := bench.Figure{Name: "score", Unit: scoreUnit(cell("Unit"), mode), Value: score, Deviation: deviation(margin, samples)}
+		figure := bench.Figure{Name: "score", Unit: scoreUnit(cell("Unit"), mode), Value: score,
+			Deviation: deviation(margin, samples)}
 		if isSecondary {
 			figure.Name, figure.Unit = secondaryName(metric), secondaryUnit(cell("Unit"))
 			secondary = append(secondary, secondaryRow{row.Line(), id, figure})
@@ -67,7 +70,8 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 		if file.NextProcess(); file.Has(row.id) {
 			file.Amend(row.line, row.id, row.figure)
 		} else {
-			file.Run.Warn(model.DamagedRecord, row.line, "%.80s has no score, so its %.40s is left out", row.id.Name, row.figure.Name)
+			file.Run.Warn(model.DamagedRecord, row.line, "%.80s has no score, so its %.40s is left out", row.id.Name,
+				row.figure.Name)
 		}
 	}
 	return file.Finish("JMH CSV"), nil
@@ -76,7 +80,8 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 func argumentsOf(row *sheet.Table) (arguments []model.Parameter) {
 	const prefix = "param:"
 	for column, title := range row.Header {
-		if value := row.Cell(column); value != "" && len(title) > len(prefix) && strings.EqualFold(title[:len(prefix)], prefix) {
+		if value := row.Cell(column); value != "" && len(title) > len(prefix) &&
+			strings.EqualFold(title[:len(prefix)], prefix) {
 			// A spreadsheet that writes semicolons has put decimal commas into the arguments too.
 			if number, err := row.Parse(value); err == nil && row.Separator == ';' && strings.Contains(value, ",") {
 				value = strconv.FormatFloat(number, 'f', -1, 64)

@@ -23,7 +23,8 @@ func TestJSONHasARunForEachFork(t *testing.T) {
 		{Name: "whole", Input: sample, Want: sort + hash},
 		{Name: "in a console", Input: "[INFO] Building\n" + sample + "Done in 3 s\n", Want: sort + hash},
 		{Name: "cut", Input: sample[:len(sample)-60], Want: sort + "\ndamaged-record at 31"},
-		{Name: "broken record", Input: benchtest.Sample(t, "jmh.json", `"forks" : 2,`, `"forks" 2,`), Want: hash + "\ndamaged-record at 7"},
+		{Name: "broken record", Input: benchtest.Sample(t, "jmh.json", `"forks" : 2,`, `"forks" 2,`),
+			Want: hash + "\ndamaged-record at 7"},
 		{Name: "unknown unit", Input: benchtest.Sample(t, "jmh.json", "us/op", "ticks"), Want: sort + `
 			org.example.Hash.lookup | Hash.lookup | mode=sample threads=4
 			- score in "ticks", lower: 2[2] 3[2 4]
@@ -45,10 +46,14 @@ func TestCSVHasScoresWithTheirDeviations(t *testing.T) {
 	spreadsheet := regexp.MustCompile(`(\d)\.(\d)`).ReplaceAllString(strings.ReplaceAll(sample, ",", ";"), "$1,$2")
 	ofCSV.Run(t, []benchtest.Case{
 		{Name: "whole", Input: sample, Want: first + second + rest},
-		{Name: "semicolons, decimal commas and a title", Input: "Nightly results\n\n" + spreadsheet, Want: first + second + rest},
-		{Name: "a row of sums", Input: sample + "Total,,7,16,5949.25,42.4,,1100\n", Want: first + second + rest + "\ndamaged-record at 6"},
-		{Name: "damaged row", Input: benchtest.Sample(t, "jmh.csv", "410.250000", "4l0"), Want: first + rest + "\ndamaged-record at 4"},
-		{Name: "no score", Input: benchtest.Sample(t, "jmh.csv", "5120.500000", "NaN"), Want: second + rest + "\ndamaged-record at 2\ndamaged-record at 3"},
+		{Name: "semicolons, decimal commas and a title", Input: "Nightly results\n\n" + spreadsheet,
+			Want: first + second + rest},
+		{Name: "a row of sums", Input: sample + "Total,,7,16,5949.25,42.4,,1100\n",
+			Want: first + second + rest + "\ndamaged-record at 6"},
+		{Name: "damaged row", Input: benchtest.Sample(t, "jmh.csv", "410.250000", "4l0"),
+			Want: first + rest + "\ndamaged-record at 4"},
+		{Name: "no score", Input: benchtest.Sample(t, "jmh.csv", "5120.500000", "NaN"),
+			Want: second + rest + "\ndamaged-record at 2\ndamaged-record at 3"},
 	})
 }
 

@@ -35,9 +35,10 @@ func FindCSV(source *text.Source) (sheet.Layout, bool) {
 // ReadJSON gives a benchmark for each test, with its repetitions.
 func ReadJSON(source *text.Source) (*model.Run, error) {
 	file := bench.New(source, harness)
-	return file.ReadJSON("llama-bench JSON", bench.Document{Start: recordStart, Record: func(test bench.Node, line int) error {
-		return add(file, test, line)
-	}})
+	return file.ReadJSON("llama-bench JSON",
+		bench.Document{Start: recordStart, Record: func(test bench.Node, line int) error {
+			return add(file, test, line)
+		}})
 }
 
 // ReadCSV is like ReadJSON, but the file has no single repetitions.
@@ -46,7 +47,8 @@ func ReadCSV(source *text.Source, layout sheet.Layout) (*model.Run, error) {
 	err := file.ReadTable(layout, func(row *sheet.Table) error {
 		var test bench.Node
 		for column, title := range layout.Header {
-			member := bench.Node{Key: strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(title)), Text: row.Cell(column)}
+			member := bench.Node{Key: strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(title)),
+				Text: row.Cell(column)}
 			number, err := row.Parse(member.Text)
 			switch {
 			case errors.Is(err, sheet.ErrAmbiguous) && noSetting.MatchString(member.Key):
@@ -104,8 +106,11 @@ func identify(test bench.Node) (id model.BenchmarkID, err error) {
 	// A model's directory differs from machine to machine, so it is the last thing to tell models apart by.
 	path := test.Get("model_filename").Text
 	id.Parameters = append(id.Parameters, bench.Argument("n_depth", depth),
-		bench.Setting("model", path[strings.LastIndexAny(path, `/\`)+1:]), bench.Setting(model.DeviceSetting, test.Get("gpu_info").Text))
-	settings := slices.DeleteFunc(slices.Clone(test.Children), func(member bench.Node) bool { return noSetting.MatchString(member.Key) })
+		bench.Setting("model", path[strings.LastIndexAny(path, `/\`)+1:]),
+		bench.Setting(model.DeviceSetting, test.Get("gpu_info").Text))
+	settings := slices.DeleteFunc(slices.Clone(test.Children), func(member bench.Node) bool {
+		return noSetting.MatchString(member.Key)
+	})
 	slices.SortStableFunc(settings, func(a, b bench.Node) int { return strings.Compare(a.Key, b.Key) })
 	for _, setting := range settings {
 		id.Parameters = append(id.Parameters, bench.Setting(setting.Key, canonical(setting)))

@@ -23,10 +23,12 @@ func TestPrefillAndDecodeStayApart(t *testing.T) {
 	ofJSON.Run(t, []benchtest.Case{
 		{Name: "lines", Input: lines, Want: prefill + decode},
 		{Name: "array", Input: "[\n" + strings.Replace(lines, "}\n", "},\n", 1) + "]\n", Want: prefill + decode},
-		{Name: "with its log", Input: "init: found 1 device\n" + strings.Replace(lines, "}\n", "}\nloading\n", 1), Want: prefill + decode},
+		{Name: "with its log", Input: "init: found 1 device\n" + strings.Replace(lines, "}\n", "}\nloading\n", 1),
+			Want: prefill + decode},
 		{Name: "a no-break space", Input: strings.Replace(lines, "Acme G7", "Acme\u00a0G7 ", 1), Want: prefill + decode},
 		{Name: "start lost", Input: lines[30:], Want: decode + "\ndamaged-record at 1"},
-		{Name: "end lost, then a log", Input: strings.Replace(lines, "4105]}", "41", 1) + "done\n", Want: decode + "\ndamaged-record at 1"},
+		{Name: "end lost, then a log", Input: strings.Replace(lines, "4105]}", "41", 1) + "done\n",
+			Want: decode + "\ndamaged-record at 1"},
 	})
 	withoutRepeats := regexp.MustCompile(`\[.*\]`).ReplaceAllString(prefill+decode, "")
 	ofCSV.Run(t, []benchtest.Case{{Name: "CSV", Input: benchtest.Sample(t, "llama-bench.csv"), Want: withoutRepeats}})

@@ -37,7 +37,8 @@ var hintedUnits = map[string]string{"duration": "s", "item_rate": "items/s", "by
 
 // Matches reports whether the source is the result of --json.
 func Matches(source *text.Source) bool {
-	return bench.HasKeys(source, "devices", "sm_version", "benchmarks") || bench.HasKeys(source, "benchmarks", "axes", "states")
+	return bench.HasKeys(source, "devices", "sm_version", "benchmarks") ||
+		bench.HasKeys(source, "benchmarks", "axes", "states")
 }
 
 type reader struct {
@@ -113,7 +114,9 @@ func identify(name string, state bench.Node) model.BenchmarkID {
 
 func figuresOf(all bench.Node) (figures []bench.Figure) {
 	find := func(tag, title string) (bench.Node, bool) {
-		at := slices.IndexFunc(all.Children, func(s bench.Node) bool { return s.Get("tag").Text == tag || title != "" && s.Key == title })
+		at := slices.IndexFunc(all.Children, func(s bench.Node) bool {
+			return s.Get("tag").Text == tag || title != "" && s.Key == title
+		})
 		if at < 0 {
 			return bench.Node{}, false
 		}
@@ -126,7 +129,8 @@ func figuresOf(all bench.Node) (figures []bench.Figure) {
 		}
 		figure := bench.Single(s.measure, bench.UnitOf(s.unit), valueOf(found))
 		if stem, isMean := strings.CutSuffix(s.tag, "mean"); isMean {
-			noise, _ := find(stem+"stdev/relative", strings.NewReplacer("Average ", "", "Time", "Relative Standard Deviation").Replace(s.title))
+			noise, _ := find(stem+"stdev/relative",
+				strings.NewReplacer("Average ", "", "Time", "Relative Standard Deviation").Replace(s.title))
 			figure.Deviation = figure.Value * valueOf(noise)
 		}
 		figures = append(figures, figure)

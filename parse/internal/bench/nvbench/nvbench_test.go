@@ -22,9 +22,11 @@ func TestEachStateIsABenchmark(t *testing.T) {
 		- bandwidth in "bytes/s", higher: 16384`, `
 		scale Elements=1099511627776 | scale | Elements=1099511627776 device=Acme G7 device_id=0 | `
 	read.Run(t, []benchtest.Case{
-		{Name: "whole", Input: benchtest.Sample(t, "nvbench.json"), Want: measured + large + "skipped: Too large for this device."},
+		{Name: "whole", Input: benchtest.Sample(t, "nvbench.json"),
+			Want: measured + large + "skipped: Too large for this device."},
 		{
-			Name: "an exception is a failure", Input: benchtest.Sample(t, "nvbench.json", "Too large for this device.", "Unexpected error: bad_alloc"),
+			Name: "an exception is a failure", Input: benchtest.Sample(t, "nvbench.json", "Too large for this device.",
+				"Unexpected error: bad_alloc"),
 			Want: measured + large + "failed: Unexpected error: bad_alloc\nfailed-benchmark at 22",
 		},
 		{

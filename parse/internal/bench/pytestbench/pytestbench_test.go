@@ -20,8 +20,10 @@ func TestTheMeanIsTheMainFigure(t *testing.T) {
 		- median in "ns", lower: 2000000000
 		- min in "ns", lower: 2000000000`
 	read.Run(t, []benchtest.Case{
-		{Name: "whole", Input: benchtest.Sample(t, "pytest.json"), Want: fmt.Sprintf(want, "[125000000 250000000 750000000]")},
-		{Name: "rounds shortened", Input: benchtest.Sample(t, "pytest.json", "0.25, 0.75]", `"…"]`), Want: fmt.Sprintf(want, "")},
+		{Name: "whole", Input: benchtest.Sample(t, "pytest.json"),
+			Want: fmt.Sprintf(want, "[125000000 250000000 750000000]")},
+		{Name: "rounds shortened", Input: benchtest.Sample(t, "pytest.json", "0.25, 0.75]", `"…"]`),
+			Want: fmt.Sprintf(want, "")},
 	})
 }
 
