@@ -19,8 +19,8 @@ var (
 	stackSource string
 	//go:embed cl/lanes.cl
 	lanesSource string
-	//go:embed cl/waiting.cl
-	waitingSource string
+	//go:embed cl/wide.cl
+	wideSource string
 	//go:embed cl/tuned.cl
 	tunedSource string
 	//go:embed cl/native.cl
@@ -43,12 +43,12 @@ func StackSource() string { return machine() + scalarSource + stackSource }
 
 // CompiledSource returns the OpenCL C of a kernel around the functions that a program was translated to.
 func CompiledSource(functions string) string {
-	return machine() + scalarSource +
+	return machine() + scalarSource + "#if WIDE\n" + lanesSource + wideSource + "#endif\n" +
 		strings.Replace(compiledSource, "// The host puts the translated program here.", functions, 1)
 }
 
 // TunedSource returns the OpenCL C of the interpreter of register code.
-func TunedSource() string { return machine() + lanesSource + waitingSource + tunedSource }
+func TunedSource() string { return machine() + lanesSource + tunedSource }
 
 // NativeSource returns the OpenCL C of a hand-written kernel for each built-in program.
 func NativeSource() string { return nativeSource }

@@ -1,8 +1,9 @@
 // What surrounds a program that the host has translated to OpenCL C. The host defines SIZE, ITEMS,
 // BUDGET and FRAME_WORDS, so that checks fold into constants, and the layout: an OpenCL work item
-// runs LANES (1 or 4) of the machine's in turn. LOADED and STORED have a bit for each heap whose own
-// elements it loads before them, or stores after them, in one access. SPENDS_MUCH says that the
-// main program has a loop, and DRAFTS that there is a draft to run in its place: see draft.go.
+// runs LANES (1 or 4) of the machine's in turn, or if WIDE all at once.
+// LOADED and STORED have a bit for each heap whose own elements it loads before them, or stores
+// after them, in one access. SPENDS_MUCH says that the main program has a loop, and DRAFTS that
+// there is a draft to run in its place: see draft.go and wide.go.
 
 typedef struct {
     int heap0, heap1, heap2;
@@ -105,29 +106,34 @@ __kernel void run_program(__global int *restrict heap0, __global int *restrict h
     const int first = id * LANES;
     if (ITEMS % (LANES * GROUP) != 0 && first >= ITEMS) return;
     int stack[STACK_WORDS];
+#if WIDE
+    if (wide_draft(heap0, heap1, heap2, first)) return;
+    int item, stop;
+#else
     Own a = {0}, b = {0}, c = {0}, d = {0};
     LOAD(0) LOAD(1) LOAD(2)
     if (SPENDS_MUCH && OVERTAKEN(first)) return;
     int item, stop = HALTED;
     RUN(a, 0) RUN(b, 1) RUN(c, 2) RUN(d, 3)
-    if (stop >= 0) {
-#if DRAFTS
-        // Nothing has been stored yet, so these work items can start again.
-        stop = HALTED;
-#pragma nounroll
-        for (int lane = 0; stop < 0 && lane < LANES && first + lane < ITEMS; lane++) {
-            Own own = {0};
-            LOAD_LANE(0, own, lane) LOAD_LANE(1, own, lane) LOAD_LANE(2, own, lane)
-            stop = main_program(SHARED_ARGUMENTS, item = first + lane, &own);
-            STORE_LANE(0, own, lane) STORE_LANE(1, own, lane) STORE_LANE(2, own, lane)
-        }
-        if (stop < 0) return;
-#endif
-        if (overtaken(status, item)) return;
-        report(status, item, stop / 2, stop % 2);
-#pragma nounroll
-        for (int n = 0; n < COPIES; n++) atomic_min(&LOWEST_COPY(n), item);
+    if (stop < 0) {
+        STORE(0) STORE(1) STORE(2)
         return;
     }
-    STORE(0) STORE(1) STORE(2)
+#endif
+#if DRAFTS
+    // Nothing has been stored yet, so these work items can start again.
+    stop = HALTED;
+#pragma nounroll
+    for (int lane = 0; stop < 0 && lane < LANES && first + lane < ITEMS; lane++) {
+        Own own = {0};
+        LOAD_LANE(0, own, lane) LOAD_LANE(1, own, lane) LOAD_LANE(2, own, lane)
+        stop = main_program(SHARED_ARGUMENTS, item = first + lane, &own);
+        STORE_LANE(0, own, lane) STORE_LANE(1, own, lane) STORE_LANE(2, own, lane)
+    }
+    if (stop < 0) return;
+#endif
+    if (overtaken(status, item)) return;
+    report(status, item, stop / 2, stop % 2);
+#pragma nounroll
+    for (int n = 0; n < COPIES; n++) atomic_min(&LOWEST_COPY(n), item);
 }

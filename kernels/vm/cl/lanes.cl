@@ -1,4 +1,4 @@
-// One OpenCL work item of the tuned interpreter carries LANES (4, 8 or 16) of the
+// One OpenCL work item of the tuned interpreter or a wide draft carries LANES (4, 8 or 16) of the
 // machine's work items in a vector. They come in runs of four, STRIDE runs apart:
 // with STRIDE as the group size, a GPU's neighbouring threads load neighbouring
 // 128-bit words; with STRIDE 1, a CPU loads one whole vector.
@@ -46,29 +46,19 @@ INLINE int first_item(void) {
 #define FOLD16(f, v) FOLD8(f, f((v).lo, (v).hi))
 
 INLINE int lowest(lanes v) { return JOIN(FOLD, LANES)(min, v); }
+INLINE int highest(lanes v) { return JOIN(FOLD, LANES)(max, v); }
+INLINE uint highest_index(ulanes v) { return JOIN(FOLD, LANES)(max, v); }
 
 #define EITHER(x, y) ((x) | (y))
 INLINE int bits_of_any(lanes v) { return JOIN(FOLD, LANES)(EITHER, v); }
-
-// A set of lanes is an integer with a bit for each. These turn it into a condition, and back.
-#define RUN_BITS(run) ((int4)(1, 2, 4, 8) << 4 * (run))
-#define LANE_BITS RUNS(RUN_BITS)
-#define ALL_LANES ((1 << LANES) - 1)
-#define AMONG(set) (((set) & LANE_BITS) != 0)
-#define WHERE(condition) bits_of_any((condition) & LANE_BITS)
-
-INLINE int first_offset(int set) {
-    int lane = 31 - clz(set & -set);
-    return lane / 4 * STRIDE * 4 + lane % 4;
-}
 
 // The host pads the heaps to whole work-groups, so this needs no range check.
 INLINE lanes load_own(__global const int *heap) {
 #if STRIDE == 1
     return *(__global const lanes *)heap;
 #else
-#define LOAD(run) ((__global const int4 *)heap)[(run) * STRIDE]
-    return RUNS(LOAD);
+#define LOAD_RUN(run) ((__global const int4 *)heap)[(run) * STRIDE]
+    return RUNS(LOAD_RUN);
 #endif
 }
 
@@ -76,12 +66,12 @@ INLINE void store_own(__global int *heap, lanes values) {
 #if STRIDE == 1
     *(__global lanes *)heap = values;
 #else
-#define STORE(run, part) ((__global int4 *)heap)[(run) * STRIDE] = values.part;
-    EACH_RUN(STORE)
+#define STORE_RUN(run, part) ((__global int4 *)heap)[(run) * STRIDE] = values.part;
+    EACH_RUN(STORE_RUN)
 #endif
 }
 
-INLINE lanes float_bits(flanes f) { return f != f ? (lanes)NAN_BITS : SIGNED(f); }
+INLINE lanes bits_of_floats(flanes f) { return f != f ? (lanes)NAN_BITS : SIGNED(f); }
 
 INLINE lanes truncate_floats(flanes f) {
     lanes inRange = TO_INTEGERS(f > -0x1p31f && f < 0x1p31f ? f : (flanes)0);

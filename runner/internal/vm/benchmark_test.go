@@ -138,7 +138,7 @@ func kernelsOf(p *isa.Program, device opencl.Device, variants ...string) map[str
 	for _, variant := range variants {
 		k := kernelFor(variant, p, device)
 		if variant == "native" {
-			k.source.Text += otherText("native.cl")
+			k.source.Text, k.source.Options = k.source.Text+otherText("native.cl"), compilerOptions
 		}
 		kernels[variant] = k
 	}

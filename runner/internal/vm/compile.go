@@ -2,7 +2,6 @@ package vm
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
@@ -32,11 +31,21 @@ func compiledKernel(p *isa.Program, device opencl.Device) kernel {
 			loops = loops || !n.inRoutine
 		}
 	}
-	drafted := c.draftLoops()
+	drafted, wide := c.draftLoops(), device.Kind == opencl.CPU && c.suitsAWideDraft()
+	if wide {
+		lanes, drafted = wideLanes, nil
+	}
 	layout := defines("LANES", lanes, "GROUP", group, "SIZE", p.Size, "ITEMS", p.Items, "BUDGET", p.Budget,
 		"FRAME_WORDS", p.FrameWords, "LOADED", c.loaded, "STORED", c.stored, "SPENDS_MUCH", truth(loops),
-		"STATUS_COPIES", statusCopies(p), "COPIES", copies, "COPY_WORDS", copyWords, "DRAFTS", truth(len(drafted) > 0))
-	text := machineDefines() + deviceDefines(device) + layout + isa.CompiledSource(c.functions(drafted))
+		"STATUS_COPIES", statusCopies(p), "COPIES", copies, "COPY_WORDS", copyWords,
+		"DRAFTS", truth(wide || len(drafted) > 0), "WIDE", truth(wide), "STRIDE", 1)
+	c.functions()
+	if wide {
+		c.wideDraft()
+	} else if len(drafted) > 0 {
+		c.draft(drafted)
+	}
+	text := machineDefines() + deviceDefines(device) + layout + isa.CompiledSource(c.text.String())
 	return kernel{
 		source: taskgraph.Source{Name: "compiled", Text: text, Options: compilerOptions}, name: "run_program",
 		checked: true, workItems: (p.Items + lanes - 1) / lanes, group: group,
@@ -81,11 +90,9 @@ func (c *compiler) chooseHeldHeaps() {
 func (c *compiler) line(format string, args ...any) { fmt.Fprintf(&c.text, format+"\n", args...) }
 
 // functions writes the routines as one function, since OpenCL C has no recursion, and then the main program.
-func (c *compiler) functions(drafted map[int]loop) string {
-	split := slices.IndexFunc(c.flow, func(n node) bool { return n.inRoutine })
-	if split < 0 {
-		split = len(c.flow)
-	} else {
+func (c *compiler) functions() {
+	split := len(c.flow.main())
+	if split < len(c.flow) {
 		c.routines(split)
 	}
 	c.line("MAIN_PROGRAM {\nBEGIN_MAIN")
@@ -93,10 +100,6 @@ func (c *compiler) functions(drafted map[int]loop) string {
 	c.nodes(0, split)
 	c.feet(func(head int) bool { return head < split })
 	c.line("END_MAIN\n}")
-	if len(drafted) > 0 {
-		c.draft(drafted)
-	}
-	return c.text.String()
 }
 
 func (c *compiler) declare(nodes flow) {

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -79,6 +80,21 @@ func TestPaybackCountsWholeSteps(t *testing.T) {
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q lacks %q", got, want)
+		}
+	}
+}
+
+// Constant divisors become multiplications. The dividends lie around their multiples, and at the ends of the range.
+func TestDivisionByConstants(t *testing.T) {
+	e := openDevice(t, nil)
+	for _, divisor := range []int32{2, 3, 7, 13, 641, 1 << 16, 1<<30 + 1, math.MaxInt32, 1, -1, -7, math.MinInt32} {
+		for _, near := range []int32{0, math.MinInt32, math.MaxInt32 / divisor * divisor, -divisor} {
+			p := assemble(t, fmt.Sprintf(`THREAD_ID; ICONST %d; IADD; ICONST -8; IADD
+				ICONST %d; LOAD 0; IDIV; PRINT
+				ICONST %[2]d; LOAD 0; IDIV; ICONST %[2]d; IMUL; LOAD 0; ISUB; PRINT; HALT`, near, divisor), 16)
+			if err := disagreement(e, p, kernelFor("tuned", p, e.Device())); err != nil {
+				t.Errorf("by %d, near %d: %v", divisor, near, err)
+			}
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 // Operations of a flow, beside those of stack code: a call and a return that were inlined.
 const (
-	opEnter = isa.FToI + 3
-	opLeave = isa.FToI + 4
+	opEnter = isa.FToI + 4
+	opLeave = isa.FToI + 5
 )
 
 // A flow is a program with its calls inlined as far as that pays. Both translators start from it.
@@ -19,6 +19,14 @@ const (
 // Values lie in slots, which count from 0 in the main program and in each routine. A function's
 // slots start with its arguments, and there are none for the words that link frames.
 type flow []node
+
+// main gives the nodes of the main program.
+func (f flow) main() flow {
+	if split := slices.IndexFunc(f, func(n node) bool { return n.inRoutine }); split >= 0 {
+		return f[:split]
+	}
+	return f
+}
 
 // A node is one instruction, in one of the places where its function was inlined.
 type node struct {

@@ -35,14 +35,37 @@ func (t *translator) emit(in instruction) {
 			before.transient = true
 		}
 	}
-	in.address, in.toHeap, in.keepB, in.starts = t.node.address, noHeap, noRegister, t.last() == nil
+	in.address, in.inRoutine, in.toHeap, in.keepB = t.node.address, t.node.inRoutine, noHeap, noRegister
 	t.code = append(t.code, in)
+}
+
+// arithmetic pushes a ∘ b. Integer sums and products take the forms that can be fused.
+func (t *translator) arithmetic(op isa.Op, a, b operand) {
+	sign := int32(1)
+	if op == isa.ISub {
+		sign = -1
+	}
+	in := instruction{op: op, a: a, b: b}
+	switch {
+	case op == isa.IMul && a.from == fromConstant:
+		in = instruction{op: opScale, a: b, b: a}
+	case op == isa.IMul && b.from == fromConstant:
+		in.op = opScale
+	case op != isa.IAdd && op != isa.ISub:
+	case b.from == fromConstant:
+		in = instruction{op: opScale, a: a, b: constant(1), constant: sign * b.value}
+	case a.from == fromConstant:
+		in = instruction{op: opScale, a: b, b: constant(sign), constant: a.value}
+	default:
+		in.op, in.constant = opAddScaled, sign
+	}
+	t.compute(in)
 }
 
 // compute pushes the result of an operation.
 func (t *translator) compute(in instruction) {
 	in.result = int32(len(t.stack))
-	if !t.fuseAddend(in) && !t.fuseRemainder(in) {
+	if !t.fuseScale(in) && !t.fuseRemainder(in) && !t.fuseFactor(in) {
 		t.emit(in)
 	}
 	t.push(register(len(t.stack)))
@@ -73,40 +96,53 @@ func (t *translator) yield(value operand) *instruction {
 	return t.last()
 }
 
-// product returns the latest instruction if o is its result and it may be changed.
+// product returns the latest instruction if it multiplies, o is its result, and it may be changed.
 func (t *translator) product(o operand) *instruction {
-	if in := t.spent(o); in != nil && in.op == opMultiplyAdd && in.toHeap == noHeap {
+	if in := t.spent(o); in != nil && (in.op == opMultiplyAdd || in.op == opScale) && in.toHeap == noHeap {
 		return in
 	}
 	return nil
 }
 
-// fuseAddend folds the addition of a constant into the multiplication before it.
-func (t *translator) fuseAddend(add instruction) bool {
-	addend, other := add.a, add.b
-	if addend.from != fromConstant {
-		addend, other = other, addend
-	}
-	multiply := t.product(other)
-	if add.op != isa.IAdd || addend.from != fromConstant || multiply == nil {
+// fuseScale folds a constant addend into the multiplication before it, and a constant factor into another.
+func (t *translator) fuseScale(scale instruction) bool {
+	multiply, factor := t.product(scale.a), scale.b.value
+	if scale.op != opScale || multiply == nil || factor != 1 && multiply.op != opScale {
 		return false
 	}
-	multiply.constant += addend.value
-	multiply.result = add.result
+	if multiply.op == opScale {
+		multiply.b.value *= factor
+	}
+	multiply.constant, multiply.result = multiply.constant*factor+scale.constant, scale.result
+	return true
+}
+
+// fuseFactor folds a constant factor into the sum after it, as in x + 3y.
+func (t *translator) fuseFactor(add instruction) bool {
+	if t.product(add.a) != nil && add.constant == 1 {
+		add.a, add.b = add.b, add.a
+	}
+	scale := t.product(add.b)
+	if add.op != opAddScaled || scale == nil || scale.op != opScale || scale.constant != 0 || add.a == add.b {
+		return false
+	}
+	scale.op, scale.constant, scale.result = opAddScaled, scale.b.value*add.constant, add.result
+	scale.a, scale.b = add.a, scale.a
 	return true
 }
 
 // fuseRemainder recognises x − (x ÷ y) × y, for which stack code has no instruction.
 func (t *translator) fuseRemainder(subtract instruction) bool {
 	multiply := t.product(subtract.b)
-	if subtract.op != isa.ISub || multiply == nil || multiply.constant != 0 || multiply.starts || multiply.keepB != noRegister {
+	if subtract.op != opAddScaled || subtract.constant != -1 || multiply == nil || multiply.constant != 0 ||
+		multiply.keepB != noRegister || len(t.code)-t.block < 2 {
 		return false
 	}
 	divide := &t.code[len(t.code)-2]
 	x, y, quotient := divide.a, divide.b, register(int(divide.result))
 	factors := [2]operand{multiply.a, multiply.b}
-	if divide.op != isa.IDiv || !divide.transient || divide.toHeap != noHeap || divide.keepB != noRegister || subtract.a != x ||
-		(factors != [2]operand{quotient, y} && factors != [2]operand{y, quotient}) ||
+	if divide.op != isa.IDiv || !divide.transient || divide.toHeap != noHeap || divide.keepB != noRegister ||
+		subtract.a != x || (factors != [2]operand{quotient, y} && factors != [2]operand{y, quotient}) ||
 		x == quotient || y == quotient || x == subtract.b {
 		return false
 	}

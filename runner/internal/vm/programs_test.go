@@ -109,8 +109,8 @@ func FuzzVerifiedPrograms(f *testing.F) {
 		compiledKernel(p, opencl.Device{MaxGroup: 1})
 		code := translate(p).instructions
 		for i, in := range code {
-			if in.then == thenJump && (!code[in.ifEqual].starts || !code[in.ifNot].starts) {
-				t.Errorf("instruction %d jumps into a block", i)
+			if in.leaves && in.leaveTo <= i {
+				t.Errorf("lanes leave instruction %d backwards", i)
 			}
 		}
 		if code[len(code)-1].then == thenNext {

@@ -115,7 +115,7 @@ func TestRandomProgramsCoverTheMachine(t *testing.T) {
 		}
 	}
 	wanted := []string{"endless loop", "division by zero", "stack overflow", "index out of range",
-		"class 16", "class 256", fmt.Sprint("register op ", int(opRemainder)), fmt.Sprint("exit ", thenGuard)}
+		"class 16", "class 256", fmt.Sprint("register op ", int(opRemainder)), fmt.Sprint("exit ", thenReturn)}
 	for op := isa.IAdd; op <= isa.FToI; op++ {
 		wanted = append(wanted, op.String())
 	}

@@ -1,33 +1,34 @@
 package vm
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
 )
 
 // Register code is what the tuned interpreter runs. A register is a slot of
-// the flow, or holds an input.
+// the flow, or holds an input or an output.
 
 // Operations of register code, beside those that it shares with stack code.
 const (
-	opMove        isa.Op = 0
-	opMultiplyAdd        = isa.FToI + 1 // a × b + constant
-	opRemainder          = isa.FToI + 2
+	opMove                isa.Op = 0
+	opMultiplyAdd                = isa.IMul   // a × b + constant
+	opAddScaled                  = isa.IAdd   // a + b × constant
+	opScale                      = isa.LShift // a × b + constant, for a constant b
+	opOwn                        = isa.GLoad  // the work item's own element of the heap in constant
+	opRemainder                  = isa.FToI + 1
+	opDivideByConstant           = isa.FToI + 2
+	opRemainderByConstant        = isa.FToI + 3
 )
 
-// A source is one bit, which is cheaper to test than a number. With none, operand
-// a is the last result, which the accumulator still holds.
+// A source is where an operand comes from. With none, operand a is the last result, which the accumulator still holds.
 type source int32
 
 const (
-	fromRegister source = 1 << iota
+	fromRegister source = iota + 1
 	fromConstant
-	fromOwn    // a heap's element at the work item's index, which is always in range
-	fromResult // operand b is the last result
+	fromOwn // a heap's element at the work item's index, which is always in range
 	fromItem
 )
 
@@ -47,11 +48,6 @@ const (
 	thenJump
 	thenCall
 	thenReturn
-	// thenGuard is a jump of which one side returns at once.
-	thenGuard
-	// These are jumps that always go one way, for nothing: to the next instruction, where other lanes may wait, or further.
-	thenJoin
-	thenSkip
 )
 
 const (
@@ -64,38 +60,64 @@ const (
 type instruction struct {
 	op       isa.Op
 	a, b     operand
-	constant int32 // an addend, a base address or a heap
+	constant int32 // an addend, a factor, a base address or a heap
 	address  int   // in the stack code, for faults
+	// inRoutine is false in the main program.
+	inRoutine bool
 
 	result int32 // a register, or noRegister
-	// transient results are read by the next instruction alone, from the accumulator.
+	// transient results are read by the next instruction alone.
 	transient bool
 	toHeap    int32
-	// keepB is a register that gets operand b before the operation, or noRegister.
+	// keepB is a register that gets operand b, or noRegister.
 	keepB int32
+	// keepsLater spares it the lanes that leave.
+	keepsLater bool
 
 	exit
-	// starts is true if control can arrive other than from the instruction before.
-	starts bool
-	// othersWait is false if no lane can be waiting further on, so that writes need no mask.
-	othersWait bool
+	// masked is true if lanes that wait elsewhere may still need what the result's register holds.
+	masked bool
+	// alone is true if no lane can be waiting.
+	alone bool
 }
 
-// An exit says where an instruction goes on.
+// moveOf gives an instruction that only fetches a value.
+func moveOf(value operand) instruction {
+	return instruction{op: opMove, a: value, result: noRegister, toHeap: noHeap, keepB: noRegister}
+}
+
+// A span is the integers from low up to high. It wraps around, so the others are a span too.
+type span struct{ low, high int32 }
+
+func (s span) others() span { return span{s.high + 1, s.low - 1} }
+
+func (s span) holds(value int32) bool { return uint32(value-s.low) <= uint32(s.high-s.low) }
+
+// An exit says where an instruction goes on. Its targets are nodes of the flow until translation ends.
 type exit struct {
-	then control
-	// test is the result that leads to ifEqual, or for a call how far the frame pointer moves.
-	test int32
-	// The targets are nodes of the flow until translation ends.
-	ifEqual, ifNot int
-	// shift is the register that becomes the first of a call's frame.
-	shift int
-	// A guard goes on at ifNot, or with inverted set at ifEqual. The other lanes return their
-	// first register, or a constant.
-	inverted bool
-	returned operand
-	// Going to ifEqual spends cost, and going to ifNot a negative one. Either is blamed on exitAddress.
+	// If leaves is set, lanes whose result lies in leaving go on at leaveTo, which is always further on.
+	leaves  bool
+	leaving span
+	leaveTo int
+
+	// The other lanes do this. A jump or call spends cost, and its faults are blamed on exitAddress.
+	then              control
+	target            int
 	cost, exitAddress int
+	// A call moves the frame pointer by frame. Its arguments lie in the registers from shift, where its frame starts.
+	frame, shift, arguments int
+}
+
+// targets gives the fields that name other instructions.
+func (e *exit) targets() []*int {
+	var targets []*int
+	if e.leaves {
+		targets = append(targets, &e.leaveTo)
+	}
+	if e.then == thenJump || e.then == thenCall {
+		targets = append(targets, &e.target)
+	}
+	return targets
 }
 
 // registerCode is a program prepared for the tuned interpreter.
@@ -107,114 +129,59 @@ type registerCode struct {
 	registers int
 }
 
-// forward makes each instruction take from the accumulator what the one before
-// has just computed, and drops the writes that this makes needless.
-func forward(code []instruction) {
-	for i := 1; i < len(code); i++ {
-		in, before := &code[i], &code[i-1]
-		if in.starts || before.result == noRegister {
-			continue
-		}
-		result := register(int(before.result))
-		if in.b == result && in.keepB == noRegister && commutes(in.op) {
-			in.a, in.b = in.b, in.a
-		}
-		if in.a == result {
-			in.a = operand{}
-		}
-		if in.b == result {
-			in.b = operand{from: fromResult}
-		}
-		if before.transient {
-			before.result = noRegister
-		}
-	}
+func hasCalls(code []instruction) bool {
+	return slices.ContainsFunc(code, func(in instruction) bool { return in.then == thenCall })
 }
 
-func commutes(op isa.Op) bool {
-	return slices.Contains([]isa.Op{isa.IAdd, opMultiplyAdd, isa.IEq, isa.FAdd, isa.FMul, isa.FEq}, op)
-}
-
-// gatherLoops gives a loop that has several ways back one instruction at its foot, which all of them go through.
-// Otherwise the lanes that go back first would run the whole loop ahead of the others.
-func gatherLoops(code []instruction) []instruction {
-	for head := 0; head < len(code); head++ {
-		var ways []int
-		for i := head; code[head].starts && i < len(code); i++ {
-			if in := &code[i]; in.then == thenJump && (in.ifEqual == head || in.ifNot == head) {
-				ways = append(ways, i)
-			}
-		}
-		if len(ways) < 2 {
-			continue
-		}
-		foot := ways[len(ways)-1] + 1
-		for i := range code {
-			for _, target := range []*int{&code[i].ifEqual, &code[i].ifNot} {
-				if *target >= foot {
-					*target++
-				} else if *target == head && i >= head && code[i].then == thenJump {
-					*target = foot
-				}
-			}
-		}
-		code = slices.Insert(code, foot, instruction{
-			result: noRegister, toHeap: noHeap, keepB: noRegister, starts: true,
-			exit: exit{then: thenJump, ifEqual: head, ifNot: head},
-		})
-	}
-	return code
-}
-
-// guard folds a block that only returns into the jump before it, which saves a dispatch at each level of a recursion.
-func guard(code []instruction) {
-	onlyReturns := func(in instruction) bool {
-		return in.then == thenReturn && in.op == opMove && in.toHeap == noHeap && in.keepB == noRegister &&
-			(in.result == noRegister || in.result == 0 && in.a.from == fromConstant)
-	}
+// entrances marks the instructions at which lanes can arrive other than from the one before.
+func entrances(code []instruction) []bool {
+	entered := make([]bool, len(code)+1)
+	entered[0] = true
 	for i := range code {
-		in := &code[i]
-		if in.then != thenJump || in.cost != 0 || in.ifEqual == in.ifNot {
-			continue
+		for _, target := range code[i].targets() {
+			entered[*target] = true
 		}
-		if equal, other := code[in.ifEqual], code[in.ifNot]; onlyReturns(equal) {
-			in.then, in.returned = thenGuard, equal.a
-		} else if onlyReturns(other) {
-			in.then, in.returned, in.inverted = thenGuard, other.a, true
-		}
+		entered[i+1] = entered[i+1] || code[i].then != thenNext
 	}
+	return entered
 }
 
-// markWaits finds the instructions that a jump passes over, in either direction. If one of them is a call, lanes
-// wait with registers that its frame overlaps. If not, only the first register of a frame can be another lane's: its result.
-func markWaits(code []instruction) {
-	for i, in := range code {
-		if in.then == thenJump {
-			for passed := min(i+1, in.ifEqual, in.ifNot); passed < max(i+1, in.ifEqual, in.ifNot); passed++ {
-				code[passed].othersWait = true
-			}
+// rewrite replaces each instruction with any number of others. Targets follow to the first of them, or to
+// whatever comes next.
+func rewrite(code []instruction, replace func(at int, in instruction) []instruction) []instruction {
+	var rewritten []instruction
+	moved := make([]int, len(code))
+	for at, in := range code {
+		moved[at] = len(rewritten)
+		rewritten = append(rewritten, replace(at, in)...)
+	}
+	for i := range rewritten {
+		for _, target := range rewritten[i].targets() {
+			*target = moved[*target]
 		}
 	}
-	calls, overlaps := false, false
-	for _, in := range code {
-		calls, overlaps = calls || in.then == thenCall, overlaps || in.then == thenCall && in.othersWait
-	}
-	for i := range code {
-		if in := &code[i]; overlaps || calls && (in.result == 0 || in.keepB == 0) {
-			in.othersWait = true
+	return rewritten
+}
+
+// without drops the marked instructions.
+func without(code []instruction, dropped []bool) []instruction {
+	return rewrite(code, func(at int, in instruction) []instruction {
+		if dropped[at] {
+			return nil
 		}
-	}
+		return []instruction{in}
+	})
 }
 
 // allocate numbers the registers without gaps, and counts them. Calls need frames laid out as in the flow.
 func allocate(code []instruction, inputs int) int {
+	if hasCalls(code) {
+		return isa.StackWords
+	}
 	var fields []*int32
 	used := []int32{0, 1}[:inputs]
 	for i := range code {
 		in := &code[i]
-		if in.then == thenCall {
-			return isa.StackWords
-		}
 		for _, o := range []*operand{&in.a, &in.b} {
 			if o.from == fromRegister {
 				fields = append(fields, &o.value)
@@ -233,74 +200,4 @@ func allocate(code []instruction, inputs int) int {
 		*field = int32(slices.Index(used, *field))
 	}
 	return len(used)
-}
-
-// drifts is the bit by which the interpreter learns that a program branches inside a loop.
-const drifts = 1 << 2
-
-func (c registerCode) branchesInALoop() bool {
-	jumps := func(in instruction) bool { return in.then == thenJump }
-	for i, in := range c.instructions {
-		if head := min(in.ifEqual, in.ifNot); jumps(in) && head < i && slices.ContainsFunc(c.instructions[head:i], jumps) {
-			return true
-		}
-	}
-	return false
-}
-
-// commonest are the operations that have a bit of their own, from firstIsBit up.
-var commonest = []isa.Op{isa.IAdd, isa.ISub, opMultiplyAdd, isa.ILt}
-
-const firstIsBit = 1 << 24
-
-// words lays the code out as the Instruction of tuned.cl.
-func (c registerCode) words() []int32 {
-	var words []int32
-	for i, in := range c.instructions {
-		if in.then == thenJump && in.ifEqual == in.ifNot && in.cost == 0 {
-			if in.then = thenSkip; in.ifEqual == i+1 {
-				in.then = thenJoin
-			}
-		}
-		codes := int32(in.op) | truth(in.othersWait)<<7 | int32(in.a.from)<<8 | int32(in.b.from)<<13 | in.toHeap<<18 |
-			truth(in.keepB != noRegister)<<20 | int32(in.then)<<21
-		if bit := slices.Index(commonest, in.op); bit >= 0 {
-			codes |= firstIsBit << bit
-		}
-		switch in.then {
-		case thenCall:
-			in.ifNot = in.shift
-		case thenGuard:
-			if in.exitAddress = in.ifNot; in.inverted {
-				in.exitAddress = in.ifEqual
-			}
-			codes |= truth(in.returned.from == fromConstant) << 6
-			in.ifEqual, in.ifNot = int(in.returned.value), -int(truth(in.inverted))
-		}
-		words = append(words,
-			codes, in.a.value, in.b.value, in.result,
-			in.constant, int32(in.address), int32(in.exitAddress), int32(in.cost),
-			in.test, int32(in.ifEqual), int32(in.ifNot), in.keepB)
-	}
-	return words
-}
-
-func registerDefines() string {
-	return defines(
-		"OP_MOVE", int32(opMove), "OP_MULTIPLY_ADD", int32(opMultiplyAdd), "OP_REMAINDER", int32(opRemainder),
-		"FROM_REGISTER", fromRegister, "FROM_OWN", fromOwn, "FROM_CONSTANT", fromConstant, "FROM_RESULT", fromResult,
-		"THEN_NEXT", thenNext, "THEN_HALT", thenHalt, "THEN_JUMP", thenJump, "THEN_RETURN", thenReturn,
-		"DRIFTS", drifts, "THEN_CALL", thenCall, "THEN_JOIN", thenJoin, "THEN_SKIP", thenSkip, "THEN_GUARD", thenGuard,
-		"RETURNS_CONSTANT", 1<<6,
-		"IS_IADD", firstIsBit, "IS_ISUB", firstIsBit<<1, "IS_MULTIPLY_ADD", firstIsBit<<2, "IS_ILT", firstIsBit<<3,
-		"NO_REGISTER", "INT_MIN", "NO_HEAP", noHeap, "OTHERS_WAIT", 1<<7, "KEEPS_B", 1<<20)
-}
-
-// defines writes pairs of a name and a value for the OpenCL preprocessor.
-func defines(pairs ...any) string {
-	var b strings.Builder
-	for pair := range slices.Chunk(pairs, 2) {
-		fmt.Fprintf(&b, "#define %v %v\n", pair...)
-	}
-	return b.String()
 }

@@ -9,12 +9,9 @@ import (
 // A recursion gains nothing from inlining here: each level would take as many dispatches.
 var tunedInlining = inlining{recursion: 0, growth: 4096}
 
-// translate turns stack code into register code. Inputs start in registers, unless one instruction does it all.
+// translate turns stack code into register code. Inputs start in registers.
 func translate(p *isa.Program) registerCode {
 	f := newFlow(p, tunedInlining)
-	if code := translateFlow(p, f, nil); len(code.instructions) == 1 {
-		return code
-	}
 	var inputs []int32
 	for heap := range int32(2) {
 		reads := func(n node) bool {
@@ -38,7 +35,7 @@ func translateFlow(p *isa.Program, f flow, inputs []int32) registerCode {
 		}
 		if t.labels[at] {
 			if t.open {
-				t.jump(exit{ifEqual: at, ifNot: at})
+				t.jump(exit{target: at})
 			}
 			index[at] = len(t.code)
 		}
@@ -50,14 +47,12 @@ func translateFlow(p *isa.Program, f flow, inputs []int32) registerCode {
 		}
 	}
 	for i := range t.code {
-		in := &t.code[i]
-		in.ifEqual, in.ifNot = index[in.ifEqual], index[in.ifNot]
+		for _, target := range t.code[i].targets() {
+			*target = index[*target]
+		}
 	}
-	forward(t.code)
-	t.code = gatherLoops(t.code)
-	guard(t.code)
-	markWaits(t.code)
-	return registerCode{t.code, inputs, allocate(t.code, len(inputs))}
+	code := simplify(p, t.code)
+	return registerCode{code, inputs, allocate(code, len(inputs))}
 }
 
 // labels finds the nodes at which basic blocks start.
@@ -165,8 +160,10 @@ func (t *translator) step(op isa.Op) {
 	case isa.Store:
 		t.store(t.offset(t.node.slot))
 	case isa.Print:
-		t.emit(instruction{op: op, a: t.pop(), b: operand{from: fromItem}, result: noRegister})
-	case isa.LShift, isa.RShift, isa.IToF, isa.FToI:
+		t.emit(instruction{op: op, a: t.pop(), result: noRegister})
+	case isa.LShift:
+		t.arithmetic(isa.IMul, t.pop(), constant(2))
+	case isa.RShift, isa.IToF, isa.FToI:
 		t.compute(instruction{op: op, a: t.pop()})
 	case isa.GLoad, isa.GLoadIndexed, isa.ParallelGLoadIndexed:
 		t.loadHeap(op)
@@ -176,10 +173,8 @@ func (t *translator) step(op isa.Op) {
 		t.leave(op)
 	default:
 		a, b := t.pop(), t.pop()
-		if op == isa.IMul {
-			op = opMultiplyAdd
-		}
-		t.compute(instruction{op: op, a: a, b: b})
+		t.settleBeforeTest()
+		t.arithmetic(op, a, b)
 	}
 }
 
@@ -229,7 +224,7 @@ func (t *translator) loadHeap(op isa.Op) {
 		t.push(t.own(t.node.word))
 		return
 	}
-	t.compute(instruction{op: op, b: index, constant: t.node.word})
+	t.compute(instruction{op: op, a: index, constant: t.node.word})
 }
 
 func (t *translator) storeHeap(op isa.Op) {
@@ -268,13 +263,15 @@ func (t *translator) leave(op isa.Op) {
 		t.close(exit{then: thenReturn})
 	case isa.Call:
 		base := t.offset(n.slot)
+		arguments := len(t.stack) - base
 		for offset := base; offset < len(t.stack); offset++ {
 			t.settle(offset)
 		}
 		t.stack = t.stack[:base]
 		t.settleFor(t.at + 1)
-		t.close(exit{then: thenCall, test: int32(n.frame), ifEqual: n.target, shift: base, cost: n.cost,
-			exitAddress: n.address})
+		e := branch(n)
+		e.then, e.frame, e.shift, e.arguments = thenCall, n.frame, base, arguments
+		t.close(e)
 	case isa.Br, opEnter, opLeave:
 		if op == opLeave {
 			t.keepResult()
@@ -283,18 +280,32 @@ func (t *translator) leave(op isa.Op) {
 			t.jump(branch(n))
 		}
 	default:
-		e := branch(n)
-		e.ifNot = t.at + 1
-		if closesLoop(t.flow, t.at) {
-			e = branch(&t.flow[t.at+1])
-			e.ifEqual, e.cost = n.target, -e.cost
-		}
-		condition := t.pop()
-		t.settleFor(e.ifEqual, e.ifNot)
-		t.yield(condition)
-		e.test = jumpsOn(op)
-		t.jump(e)
+		t.choose(span{jumpsOn(op), jumpsOn(op)})
 	}
+}
+
+// settleBeforeTest does now what a branch on the coming result would do, so that the result need not be put aside.
+func (t *translator) settleBeforeTest() {
+	if next := &t.flow[t.at+1]; !t.labels[t.at+1] && (next.op == isa.BrT || next.op == isa.BrF) {
+		t.settleFor(next.target, t.at+2)
+	}
+}
+
+// choose ends the block with a conditional branch, which lanes take if the top lies in taken.
+func (t *translator) choose(taken span) {
+	e := exit{target: t.at + 1, leaving: taken, leaveTo: t.node.target}
+	if closesLoop(t.flow, t.at) {
+		e = branch(&t.flow[t.at+1])
+		e.leaving, e.leaveTo = taken, t.node.target
+	} else if t.node.target <= t.at {
+		e = branch(t.node)
+		e.leaving, e.leaveTo = taken.others(), t.at+1
+	}
+	condition := t.pop()
+	t.settleFor(e.target, e.leaveTo)
+	t.yield(condition)
+	e.leaves, e.then = true, thenJump
+	t.close(e)
 }
 
 // keepResult replaces a function's frame with its top value.
@@ -310,11 +321,11 @@ func (t *translator) keepResult() {
 
 // branch is the exit that always takes a node's jump.
 func branch(n *node) exit {
-	return exit{ifEqual: n.target, ifNot: n.target, cost: n.cost, exitAddress: n.address}
+	return exit{target: n.target, cost: n.cost, exitAddress: n.address}
 }
 
 func (t *translator) jump(e exit) {
-	t.settleFor(e.ifEqual, e.ifNot)
+	t.settleFor(e.target)
 	e.then = thenJump
 	t.close(e)
 }

@@ -70,7 +70,8 @@ func stackKernel(variant string, p *isa.Program, group int) kernel {
 func deviceDefines(device opencl.Device) (text string) {
 	const ampere = 8
 	if device.Capability > 0 {
-		text += defines("SMALL_DIVISION", 1<<20)
+		// Their adders and multipliers make no other NaN than the machine's.
+		text += defines("SMALL_DIVISION", 1<<20, "CANONICAL_NAN", 1)
 	}
 	if device.Capability >= ampere {
 		text += defines("WARPS_AGREE", 1)
@@ -104,7 +105,7 @@ func shapeFor(class int, device opencl.Device) shape {
 	}
 	s := shape{lanes: 8, group: groupOf(64, device), near: smallClass}
 	if class > smallClass {
-		s.group, s.near = groupOf(128, device), 11
+		s.near = 4 // more would leave room for fewer threads
 	}
 	for s.group > 1 && int64(s.localBytes(s.near)) >= device.LocalBytes {
 		s.group /= 2
@@ -122,7 +123,7 @@ func tunedKernel(p *isa.Program, code registerCode, s shape, device opencl.Devic
 		// The compiler would take 70 for rare paths; 56 lets a quarter more threads run at once.
 		k.source.Options += " -cl-nv-maxrregcount=56"
 	}
-	inputs := truth(code.branchesInALoop()) * drifts
+	inputs := int32(0)
 	for _, heap := range code.inputs {
 		inputs |= 1 << heap
 	}

@@ -39,3 +39,30 @@ NATIVE(lookup, int4) {
     int4 x = heap0[i], h = x >> 1;
     heap2[i] = (int4)(table[x.x], table[x.y], table[x.z], table[x.w]) - (int4)(table[h.x], table[h.y], table[h.z], table[h.w]) + x;
 }
+
+static inline uint sum_of_digits(uint n) {
+    uint sum = 0;
+    for (; n != 0; n /= 10) sum += n % 10;
+    return sum;
+}
+
+NATIVE(digits, uint4) {
+    size_t i = get_global_id(0);
+    uint4 n = heap0[i] * heap1[i];
+    heap2[i] = (uint4)(sum_of_digits(n.x), sum_of_digits(n.y), sum_of_digits(n.z), sum_of_digits(n.w));
+}
+
+NATIVE(root, float4) {
+    size_t i = get_global_id(0);
+    float4 square = heap0[i] + heap1[i], guess = 4;
+    for (int round = 0; round < 6; round++) guess = (square / guess + guess) * 0.5f;
+    heap2[i] = guess;
+}
+
+// The benchmarks' sizes are whole work-groups, so the last work item holds the last element.
+NATIVE(slope, int4) {
+    size_t i = get_global_id(0);
+    int4 x = heap0[i];
+    int next = i + 1 < get_global_size(0) ? ((__global const int *)heap0)[4 * i + 4] : x.w;
+    heap2[i] = ((int4)(x.yzw, next) - x) * heap1[i];
+}

@@ -1,0 +1,99 @@
+package vm
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/pulsereport/pulsereport/runner/internal/opencl"
+)
+
+// branchingProgram has no loop and keeps to its own elements, as few of generate's programs do. It stores and halts
+// on either side of its branches, and recurses deeper than is inlined for some work items.
+func branchingProgram(seed uint64) string {
+	const statements = 12
+	r := rand.New(rand.NewPCG(seed, 1))
+	one := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	load := func() string {
+		return one("LOAD 0", "LOAD 1", "LOAD 2", "THREAD_ID", fmt.Sprint("ICONST ", r.IntN(999)))
+	}
+	text := "THREAD_ID; PARALLEL_GLOAD_INDEXED 0; THREAD_ID; PARALLEL_GLOAD_INDEXED 1; THREAD_ID\n"
+	for at := range statements {
+		slot, later := r.IntN(3), at+1+r.IntN(min(4, statements-at))
+		branch := fmt.Sprintf("%s; %s; %s; %s l%d", load(), load(), one("ILT", "ILT", "IEQ", "FLT"), one("BRT", "BRF"), later)
+		store := fmt.Sprintf("THREAD_ID; %s; PARALLEL_GSTORE_INDEXED %s", load(), one("2", "2", "2", "1"))
+		text += fmt.Sprintf("l%d: %s\n", at, one(
+			branch, branch, branch, store, store,
+			fmt.Sprintf("%s; %s; HALT", branch, store),
+			fmt.Sprintf("%s; %s; STORE %d", branch, load(), slot),
+			fmt.Sprintf("%s; %s; %s; STORE %d", load(), load(), one("IADD", "ISUB", "IMUL", "IDIV"), slot),
+			fmt.Sprintf("%s; I2F; %s; I2F; %s; F2I; STORE %d", load(), load(), one("FADD", "FSUB", "FMUL", "FDIV"), slot),
+			fmt.Sprintf("%s; %s; STORE %d", load(), one("LSHIFT", "RSHIFT"), slot),
+			fmt.Sprintf("%s; %s; CALL least 2; STORE %d", load(), load(), slot),
+			fmt.Sprintf("THREAD_ID; RSHIFT; CALL %s 1; STORE %d", one("sum", "double"), slot)))
+	}
+	return text + fmt.Sprintf("l%d: THREAD_ID; LOAD 0; PARALLEL_GSTORE_INDEXED 0; HALT\n", statements) + `
+		least:  LOAD -3; LOAD -4; ILT; BRF second; LOAD -4; RET; second: LOAD -3; RET
+		double: LOAD -3; LSHIFT; RET
+		sum:    LOAD -3; BRF zero; LOAD -3; ICONST1; LOAD -3; ISUB; CALL sum 1; IADD; RET; zero: ICONST 0; RET`
+}
+
+// The later work items recurse past the 16 levels that are inlined, and the last vector is not full.
+const branchingItems = 53
+
+func TestRandomBranchesAgreeWithTheHostInTuned(t *testing.T) {
+	e, held, folded := openDevice(t, nil), 0, 0
+	for seed := range uint64(*randomPrograms) {
+		text := branchingProgram(seed)
+		p := assemble(t, text, branchingItems)
+		if err := disagreement(e, p, kernelFor("tuned", p, e.Device())); err != nil {
+			t.Fatalf("seed %d: %v, in\n%s", seed, err, text)
+		}
+		stores := 0
+		for _, in := range translate(p).instructions {
+			stores, folded = stores+int(truth(in.toHeap == 2)), folded+int(truth(in.keepsLater))
+		}
+		held += int(truth(stores == 1 && strings.Count(text, "GSTORE_INDEXED 2") > 1))
+	}
+	if held == 0 || folded == 0 {
+		t.Errorf("%d programs hold their output, and %d arms are folded", held, folded)
+	}
+}
+
+func hasWideDraft(k kernel) bool { return strings.Contains(k.source.Text, "#define WIDE 1") }
+
+func TestRandomWideDraftsAgreeWithTheHost(t *testing.T) {
+	e, drafts := openDevice(t, nil), 0
+	asCPU := e.Device()
+	asCPU.Kind = opencl.CPU
+	for seed := range uint64(*compiledPrograms/2 + 1) {
+		text := branchingProgram(seed)
+		p := assemble(t, text, branchingItems)
+		k := compiledKernel(p, asCPU)
+		drafts += int(truth(hasWideDraft(k)))
+		if err := disagreement(e, p, k); err != nil {
+			t.Fatalf("seed %d: %v, in\n%s", seed, err, text)
+		}
+	}
+	if t.Log(drafts, "wide drafts"); drafts == 0 {
+		t.Error("no program has a wide draft")
+	}
+}
+
+// Each of these would give another outcome in a wide draft, or could not be written in one.
+func TestWhatHasNoWideDraft(t *testing.T) {
+	const branch = "THREAD_ID; BRF on; on: "
+	for text, want := range map[string]bool{
+		branch + "CALL f 0; HALT; f: ICONST1; RET":               true,
+		branch + "CALL f 0; HALT; f: ICONST1; RET; .budget 3":    false,
+		branch + "ICONST1; PRINT; HALT":                          false,
+		branch + "ICONST1; PARALLEL_GLOAD_INDEXED 0; HALT":       false,
+		branch + "ICONST1; DUP; PARALLEL_GSTORE_INDEXED 0; HALT": false,
+		branch + "THREAD_ID; ICONST 99; IEQ; BRT on; HALT":       false,
+	} {
+		if got := hasWideDraft(compiledKernel(assemble(t, text, 64), opencl.Device{Kind: opencl.CPU})); got != want {
+			t.Errorf("%s\nhas a wide draft: %v", text, got)
+		}
+	}
+}
