@@ -10,6 +10,16 @@ typedef struct {
     bool written0, written1, written2;
 } Own;
 
+// A slot of the stack holds its value twice, and the compiler keeps the form that is used.
+// So a float that only goes into other floats never has its NaN made the machine's.
+typedef struct {
+    int bits;
+    float real;
+} Slot;
+
+#define SET(slot, value) { slot.bits = (value); slot.real = as_float(slot.bits); }
+#define SET_REAL(slot, value) { slot.real = (value); slot.bits = float_bits(slot.real); }
+
 // Why code stopped. From 0 on it is a fault: twice its address, and 1 more for a spent budget.
 #define RETURNED -1
 #define HALTED -2
@@ -23,16 +33,19 @@ typedef struct {
 #define LOWEST_COPY(n) status[STATUS_COPIES + (n) % COPIES * COPY_WORDS]
 #define OVERTAKEN(item) (LOWEST_COPY(get_group_id(0)) < (item))
 
-// These leave a ÷ b in b.
-#define DIVIDE(a, b, address) { if (b == 0) STOP(2 * (address)) b = b == -1 ? (int)(0u - (uint)a) : a / b; }
+// These leave a ÷ b in the slot b.
+#define DIVIDE(a, b, address) {                                          \
+    if (b.bits == 0) STOP(2 * (address))                                 \
+    SET(b, b.bits == -1 ? (int)(0u - (uint)a.bits) : a.bits / b.bits)    \
+}
 #ifdef SMALL_DIVISION
 #define DIVIDE_BY_VARIABLE(a, b, address) {                              \
-    int quotient = divide_small(a, b);                                   \
-    if (((uint)a | ((uint)b - 1)) >= SMALL_DIVISION) {                   \
+    int quotient = divide_small(a.bits, b.bits);                         \
+    if (((uint)a.bits | ((uint)b.bits - 1)) >= SMALL_DIVISION) {         \
         DIVIDE(a, b, address)                                            \
-        quotient = b;                                                    \
+        quotient = b.bits;                                               \
     }                                                                    \
-    b = quotient;                                                        \
+    SET(b, quotient)                                                     \
 }
 #else
 #define DIVIDE_BY_VARIABLE DIVIDE
@@ -62,7 +75,8 @@ typedef struct {
 #define CALL_ROUTINE(result, caller, frame) {                            \
     int4 outcome = routines(SHARED_ARGUMENTS, item, caller, frame, left); \
     if (outcome.y != RETURNED) STOP(outcome.y)                           \
-    result = outcome.x, left = outcome.z;                                \
+    SET(result, outcome.x)                                               \
+    left = outcome.z;                                                    \
 }
 
 #define MAIN_PROGRAM INLINE int main_program(SHARED_PARAMETERS, int item, Own *own)
@@ -107,6 +121,7 @@ __kernel void run_program(__global int *restrict heap0, __global int *restrict h
     if (ITEMS % (LANES * GROUP) != 0 && first >= ITEMS) return;
     int stack[STACK_WORDS];
 #if WIDE
+    if (SPENDS_MUCH && OVERTAKEN(first)) return;
     if (wide_draft(heap0, heap1, heap2, first)) return;
     int item, stop;
 #else

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	isa "github.com/pulsereport/pulsereport/kernels/vm"
 	"github.com/pulsereport/pulsereport/runner/internal/opencl"
+	"github.com/pulsereport/pulsereport/runner/internal/taskgraph"
 )
 
-// branchingProgram has no loop and keeps to its own elements, as few of generate's programs do. It stores and halts
+// branchingProgram has no loop and writes only its own elements, as few of generate's programs do. It stores and halts
 // on either side of its branches, and recurses deeper than is inlined for some work items.
 func branchingProgram(seed uint64) string {
 	const statements = 12
@@ -30,10 +32,12 @@ func branchingProgram(seed uint64) string {
 			fmt.Sprintf("%s; %s; %s; STORE %d", load(), load(), one("IADD", "ISUB", "IMUL", "IDIV"), slot),
 			fmt.Sprintf("%s; I2F; %s; I2F; %s; F2I; STORE %d", load(), load(), one("FADD", "FSUB", "FMUL", "FDIV"), slot),
 			fmt.Sprintf("%s; %s; STORE %d", load(), one("LSHIFT", "RSHIFT"), slot),
+			fmt.Sprintf("%s; %s; PARALLEL_GLOAD_INDEXED 0; STORE %d", one("THREAD_ID", "THREAD_ID", "LOAD 2"),
+				one("RSHIFT", "DUP; ICONST 0; ILT; LOAD 3; ISUB; STORE 3"), slot),
 			fmt.Sprintf("%s; %s; CALL least 2; STORE %d", load(), load(), slot),
 			fmt.Sprintf("THREAD_ID; RSHIFT; CALL %s 1; STORE %d", one("sum", "double"), slot)))
 	}
-	return text + fmt.Sprintf("l%d: THREAD_ID; LOAD 0; PARALLEL_GSTORE_INDEXED 0; HALT\n", statements) + `
+	return text + fmt.Sprintf("l%d: THREAD_ID; LOAD 0; LOAD 2; IADD; PARALLEL_GSTORE_INDEXED 1; HALT\n", statements) + `
 		least:  LOAD -3; LOAD -4; ILT; BRF second; LOAD -4; RET; second: LOAD -3; RET
 		double: LOAD -3; LSHIFT; RET
 		sum:    LOAD -3; BRF zero; LOAD -3; ICONST1; LOAD -3; ISUB; CALL sum 1; IADD; RET; zero: ICONST 0; RET`
@@ -63,34 +67,55 @@ func TestRandomBranchesAgreeWithTheHostInTuned(t *testing.T) {
 
 func hasWideDraft(k kernel) bool { return strings.Contains(k.source.Text, "#define WIDE 1") }
 
+// compiledFor compiles as if the device were of a kind, so that each kind's drafts are tested on any device.
+func compiledFor(kind opencl.Kind, e *taskgraph.Executor, p *isa.Program) kernel {
+	device := e.Device()
+	device.Kind = kind
+	return compiledKernel(p, device)
+}
+
 func TestRandomWideDraftsAgreeWithTheHost(t *testing.T) {
-	e, drafts := openDevice(t, nil), 0
-	asCPU := e.Device()
-	asCPU.Kind = opencl.CPU
-	for seed := range uint64(*compiledPrograms/2 + 1) {
-		text := branchingProgram(seed)
-		p := assemble(t, text, branchingItems)
-		k := compiledKernel(p, asCPU)
-		drafts += int(truth(hasWideDraft(k)))
-		if err := disagreement(e, p, k); err != nil {
-			t.Fatalf("seed %d: %v, in\n%s", seed, err, text)
+	e := openDevice(t, nil)
+	for name, write := range map[string]func(uint64) string{"branches": branchingProgram, "loops": loopingProgram} {
+		drafts := 0
+		for seed := uint64(0); drafts <= *compiledPrograms/2; seed++ {
+			if seed > 50*uint64(drafts+1) {
+				t.Fatalf("few programs with %s have a wide draft", name)
+			}
+			text := write(seed)
+			p := assemble(t, text, branchingItems)
+			if k := compiledFor(opencl.CPU, e, p); hasWideDraft(k) {
+				drafts++
+				if err := disagreement(e, p, k); err != nil {
+					t.Fatalf("seed %d: %v, in\n%s", seed, err, text)
+				}
+			}
 		}
-	}
-	if t.Log(drafts, "wide drafts"); drafts == 0 {
-		t.Error("no program has a wide draft")
 	}
 }
 
-// Each of these would give another outcome in a wide draft, or could not be written in one.
+// The exact translation would hide a draft that always fails, so here it halts at once.
+func TestWideDraftsDoTheWork(t *testing.T) {
+	e := openDevice(t, nil)
+	for _, text := range []string{isa.Builtins()["factorial"], otherText("slope.vm"), otherText("root.vm")} {
+		p := assemble(t, text, branchingItems)
+		k := compiledFor(opencl.CPU, e, p)
+		before, after, found := strings.Cut(k.source.Text, "MAIN_PROGRAM {\n")
+		k.source.Text = before + "MAIN_PROGRAM { return HALTED;\n" + after
+		if err := disagreement(e, p, k); err != nil || !found {
+			t.Errorf("%s\n%v", text, err)
+		}
+	}
+}
+
+// Printing and stores to other elements cannot be undone, and loops that cross could not be written.
 func TestWhatHasNoWideDraft(t *testing.T) {
 	const branch = "THREAD_ID; BRF on; on: "
 	for text, want := range map[string]bool{
-		branch + "CALL f 0; HALT; f: ICONST1; RET":               true,
-		branch + "CALL f 0; HALT; f: ICONST1; RET; .budget 3":    false,
-		branch + "ICONST1; PRINT; HALT":                          false,
-		branch + "ICONST1; PARALLEL_GLOAD_INDEXED 0; HALT":       false,
-		branch + "ICONST1; DUP; PARALLEL_GSTORE_INDEXED 0; HALT": false,
-		branch + "THREAD_ID; ICONST 99; IEQ; BRT on; HALT":       false,
+		branch + "CALL f 0; HALT; f: ICONST1; RET":                                   true,
+		branch + "ICONST1; PRINT; HALT":                                              false,
+		branch + "ICONST1; DUP; PARALLEL_GSTORE_INDEXED 0; HALT":                     false,
+		branch + "THREAD_ID; BRF in; in: THREAD_ID; BRT on; THREAD_ID; BRT in; HALT": false,
 	} {
 		if got := hasWideDraft(compiledKernel(assemble(t, text, 64), opencl.Device{Kind: opencl.CPU})); got != want {
 			t.Errorf("%s\nhas a wide draft: %v", text, got)

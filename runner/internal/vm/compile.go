@@ -109,7 +109,7 @@ func (c *compiler) declare(nodes flow) {
 	}
 	c.line("int cost;")
 	for slot := range slots + 1 {
-		c.line("int s%d = 0;", slot)
+		c.line("Slot s%d = {0, 0};", slot)
 	}
 }
 
@@ -122,7 +122,7 @@ func (c *compiler) routines(first int) {
 		if n.reached() && n.op == isa.Call {
 			c.line("case %d:", at)
 			for slot := range len(n.stack) - n.slot {
-				c.line("s%d = stack[%[1]d];", slot)
+				c.line("SET(s%d, stack[%[1]d])", slot)
 			}
 			c.line("goto n%d;", n.target)
 		}
@@ -133,9 +133,9 @@ func (c *compiler) routines(first int) {
 	c.line("returned: if (sp > 0) switch (stack[--sp]) {")
 	for at, n := range c.flow {
 		if n.reached() && n.op == isa.Call && n.inRoutine {
-			c.line("case %d: fp -= %d; s%d = result;", at, n.frame, n.slot)
+			c.line("case %d: fp -= %d; SET(s%d, result)", at, n.frame, n.slot)
 			for slot := n.slot - 1; slot >= 0; slot-- {
-				c.line("s%d = stack[--sp];", slot)
+				c.line("SET(s%d, stack[--sp])", slot)
 			}
 			c.line("goto n%d;", at+1)
 		}
@@ -159,119 +159,4 @@ func (c *compiler) feet(wanted func(head int) bool) {
 			c.line("foot%d: SPEND(cost, cost + %d) goto n%[1]d;", at, c.flow[at].address-isa.Br.Words())
 		}
 	}
-}
-
-// expressions give the result of an operation on a, the top, and b below it.
-var expressions = map[isa.Op]string{
-	isa.IAdd: "(uint)a + (uint)b", isa.ISub: "(uint)a - (uint)b", isa.IMul: "(uint)a * (uint)b",
-	isa.ILt: "a < b", isa.IEq: "a == b",
-	isa.FAdd: "float_bits(as_float(a) + as_float(b))", isa.FSub: "float_bits(as_float(a) - as_float(b))",
-	isa.FMul: "float_bits(as_float(a) * as_float(b))", isa.FDiv: "float_bits(as_float(a) / as_float(b))",
-	isa.FLt: "as_float(a) < as_float(b)", isa.FEq: "as_float(a) == as_float(b)",
-	isa.LShift: "(uint)a << 1", isa.RShift: "a >> 1", isa.IToF: "as_int((float)a)", isa.FToI: "truncate_float(as_float(a))",
-}
-
-func (c *compiler) statement(at int, n *node, jump func(*node) string) string {
-	top := len(n.stack) - 1
-	switch n.op {
-	case isa.IConst, isa.FConst:
-		return fmt.Sprintf("s%d = %s;", top+1, literal(n.word))
-	case isa.IConst1:
-		return fmt.Sprintf("s%d = 1;", top+1)
-	case isa.ThreadID:
-		return fmt.Sprintf("s%d = item;", top+1)
-	case isa.Dup:
-		return assign(top+1, top)
-	case isa.Load:
-		return assign(top+1, n.slot)
-	case isa.Store:
-		return assign(n.slot, top)
-	case isa.Pop:
-		return ";"
-	case isa.Print:
-		return fmt.Sprintf("print_value(status, printed, item, s%d);", top)
-	case isa.Halt:
-		return "STOP(HALTED)"
-	case isa.Br, opEnter:
-		return jump(n)
-	case isa.BrT, isa.BrF:
-		return fmt.Sprintf("if (s%d == %d) { %s }", top, jumpsOn(n.op), jump(n))
-	case opLeave:
-		return assign(n.slot, top) + jump(n)
-	case isa.Ret:
-		return fmt.Sprintf("result = s%d; goto returned;", top)
-	case isa.Call:
-		return callFrom(at, n)
-	case isa.IDiv:
-		if n.stack[top-1].from == fromConstant {
-			return fmt.Sprintf("DIVIDE(s%d, s%d, %d)", top, top-1, n.address)
-		}
-		return fmt.Sprintf("DIVIDE_BY_VARIABLE(s%d, s%d, %d)", top, top-1, n.address)
-	case isa.GLoad, isa.GLoadIndexed, isa.ParallelGLoadIndexed, isa.GStore, isa.GStoreIndexed, isa.ParallelGStoreIndexed:
-		return c.access(n)
-	case isa.LShift, isa.RShift, isa.IToF, isa.FToI:
-		return fmt.Sprintf("{ int a = s%d; s%[1]d = %s; }", top, expressions[n.op])
-	}
-	return fmt.Sprintf("{ int a = s%d, b = s%d; s%[2]d = %s; }", top, top-1, expressions[n.op])
-}
-
-// literal is in bits, since C has no literal for the lowest integer.
-func literal(value int32) string { return fmt.Sprintf("(int)%#xu", uint32(value)) }
-
-func assign(to, from int) string { return fmt.Sprintf("s%d = s%d; ", to, from) }
-
-// jumpFrom leads all ways back into a loop through one foot. A compiler would make nested loops of them, in
-// which a GPU's threads wait for each other.
-func (c *compiler) jumpFrom(n *node) string {
-	if n.goesBack() && c.waysBack[n.target] > 1 {
-		return fmt.Sprintf("cost = %d; goto foot%d;", n.cost, n.target)
-	}
-	if n.cost == 0 {
-		return fmt.Sprintf("goto n%d;", n.target)
-	}
-	return fmt.Sprintf("SPEND(%d, %d) goto n%d;", n.cost, n.address, n.target)
-}
-
-func callFrom(at int, n *node) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "CHECK_CALL(%d, %d, %d) ", n.frame, n.cost, n.address)
-	if !n.inRoutine {
-		for slot := n.slot; slot < len(n.stack); slot++ {
-			fmt.Fprintf(&b, "stack[%d] = s%d; ", slot-n.slot, slot)
-		}
-		return b.String() + fmt.Sprintf("CALL_ROUTINE(s%d, %d, %d)", n.slot, at, n.frame)
-	}
-	for slot := range n.slot {
-		fmt.Fprintf(&b, "stack[sp++] = s%d; ", slot)
-	}
-	for slot := n.slot; slot < len(n.stack); slot++ {
-		b.WriteString(assign(slot-n.slot, slot))
-	}
-	return b.String() + fmt.Sprintf("stack[sp++] = %d; fp += %d; goto n%d;", at, n.frame, n.target)
-}
-
-// held reports whether a node reads or writes an element that is held in a variable.
-func (c *compiler) held(n *node) bool {
-	return !n.inRoutine && n.atOwnIndex() && (c.loaded|c.stored)>>n.word&1 != 0
-}
-
-func (c *compiler) access(n *node) string {
-	top, held := len(n.stack)-1, c.held(n)
-	switch {
-	case held && n.op == isa.ParallelGLoadIndexed:
-		return fmt.Sprintf("s%d = own->heap%d;", top, n.word)
-	case held:
-		return fmt.Sprintf("own->heap%d = s%d; own->written%[1]d = true;", n.word, top)
-	case n.op == isa.GLoad:
-		return fmt.Sprintf("AT(WHOLE_HEAP, %s, %d, s%d = ELEMENT)", literal(n.word), n.address, top+1)
-	case n.op == isa.GStore:
-		return fmt.Sprintf("AT(WHOLE_HEAP, %s, %d, ELEMENT = s%d)", literal(n.word), n.address, top)
-	case n.op == isa.GLoadIndexed:
-		return fmt.Sprintf("AT(WHOLE_HEAP, (uint)s%d + %s, %d, s%[1]d = ELEMENT)", top, literal(n.word), n.address)
-	case n.op == isa.GStoreIndexed:
-		return fmt.Sprintf("AT(WHOLE_HEAP, (uint)s%d + %s, %d, ELEMENT = s%d)", top-1, literal(n.word), n.address, top)
-	case n.op == isa.ParallelGLoadIndexed:
-		return fmt.Sprintf("AT(%d, s%d, %d, s%[2]d = ELEMENT)", n.word, top, n.address)
-	}
-	return fmt.Sprintf("AT(%d, s%d, %d, ELEMENT = s%d)", n.word, top-1, n.address, top)
 }

@@ -24,18 +24,23 @@ type loop struct{ head, last, cost int }
 
 func (l loop) holds(at int) bool { return l.head <= at && at <= l.last }
 
+// loops gives each loop by its head.
+func (f flow) loops() map[int]loop {
+	loops := map[int]loop{}
+	for at, n := range f {
+		if n.reached() && n.goesBack() && n.target <= at {
+			loops[n.target] = loop{n.target, at, max(n.cost, loops[n.target].cost)}
+		}
+	}
+	return loops
+}
+
 // draftLoops gives the loops that a draft would repeat, by their heads. There are none if a draft could not be undone.
 func (c *compiler) draftLoops() map[int]loop {
 	if len(c.flow) > mostRepeated || slices.ContainsFunc(c.flow, c.leavesAMark) {
 		return nil
 	}
-	loops := map[int]loop{}
-	for at, n := range c.flow {
-		if n.reached() && n.goesBack() && n.target <= at {
-			loops[n.target] = loop{n.target, at, max(n.cost, loops[n.target].cost)}
-		}
-	}
-	room := mostDrafted
+	loops, room := c.flow.loops(), mostDrafted
 	for _, head := range slices.Sorted(maps.Keys(loops)) {
 		if l := loops[head]; l.last-head < room && c.flow.isInnermost(l) {
 			room -= l.last - head + 1

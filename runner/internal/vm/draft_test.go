@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/pulsereport/pulsereport/runner/internal/opencl"
 )
 
 func hasDraft(k kernel) bool { return strings.Contains(k.source.Text, "#define DRAFTS 1") }
@@ -33,7 +35,7 @@ func TestRandomDraftsAgreeWithTheHost(t *testing.T) {
 	for seed := range uint64(*compiledPrograms/2 + 1) {
 		text := loopingProgram(seed)
 		p := assemble(t, text, 39)
-		if k := kernelFor("compiled", p, e.Device()); hasDraft(k) {
+		if k := compiledFor(opencl.GPU, e, p); hasDraft(k) {
 			drafts++
 			if err := disagreement(e, p, k); err != nil {
 				t.Fatalf("seed %d: %v, in\n%s", seed, err, text)
@@ -56,12 +58,14 @@ func TestADraftChangesNoOutcome(t *testing.T) {
 		if _, err := runOnHost(p, inputs(p)); (err != nil) != fails {
 			t.Errorf("a budget of %d ends with %v", budget, err)
 		}
-		k := kernelFor("compiled", p, e.Device())
-		if !hasDraft(k) {
-			t.Error("there is no draft")
-		}
-		if err := disagreement(e, p, k); err != nil {
-			t.Errorf("a budget of %d: %v", budget, err)
+		for _, kind := range []opencl.Kind{opencl.GPU, opencl.CPU} {
+			k := compiledFor(kind, e, p)
+			if !hasDraft(k) || hasWideDraft(k) != (kind == opencl.CPU) {
+				t.Errorf("a %v lacks its draft", kind)
+			}
+			if err := disagreement(e, p, k); err != nil {
+				t.Errorf("a budget of %d on a %v: %v", budget, kind, err)
+			}
 		}
 	}
 }

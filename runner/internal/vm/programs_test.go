@@ -87,7 +87,7 @@ func TestTunedTakesTheProgramAsData(t *testing.T) {
 
 // Speed depends on these counts, which unlike times are the same on every machine.
 func TestFusion(t *testing.T) {
-	for name, want := range map[string]int{"vecmul": 1, "vecadd": 1, "saxpy": 2, "polynomial": 5, "gcd": 5, "factorial": 8} {
+	for name, want := range map[string]int{"vecmul": 1, "vecadd": 1, "saxpy": 2, "polynomial": 4, "gcd": 4, "factorial": 5} {
 		if got := len(translate(assemble(t, isa.Builtins()[name], 8)).instructions); got > want {
 			t.Errorf("%s takes %d register instructions, want at most %d", name, got, want)
 		}

@@ -8,9 +8,9 @@ import (
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
 )
 
-// A wide draft is for CPUs, which guess about half of the branches that depend on data wrongly. It has none: it
-// computes both sides of each for a vector of work items, and chooses where they meet. Like any draft it leaves
-// no mark, and the exact translation runs for the vector if one of them meets a fault or a call that was not inlined.
+// A wide draft is for CPUs, whose drivers make no vectors of code that branches. It runs a vector of work items
+// through both sides of each branch, and round each loop until the last has left. Like any draft it leaves no
+// mark, and the exact translation runs for the vector after a fault, a spent budget or a call that was not inlined.
 
 // wideLanes is how many work items a wide draft runs at once.
 const wideLanes = 16
@@ -18,162 +18,198 @@ const wideLanes = 16
 // mostWide is the longest main program of which every vector may run all, whatever its branches say.
 const mostWide = 800
 
-// suitsAWideDraft reports whether the main program has no loop, cannot spend its budget, and keeps to the elements
-// that it holds. It must also branch or compute floats: the driver makes good vectors of the rest by itself.
+// suitsAWideDraft reports whether the main program can be undone, and its loops nest.
+// The driver makes good vectors by itself of what only adds, multiplies and looks up integers.
 func (c *compiler) suitsAWideDraft() bool {
 	main := c.flow.main()
-	gainers := []isa.Op{isa.BrT, isa.BrF, isa.FAdd, isa.FSub, isa.FMul, isa.FDiv, isa.FToI}
-	loads := []isa.Op{isa.GLoad, isa.GLoadIndexed, isa.ParallelGLoadIndexed}
-	gains, cost := false, 0
+	if len(main) > mostWide || c.program.Items < wideLanes {
+		return false
+	}
+	gainers := []isa.Op{isa.BrT, isa.BrF, isa.FAdd, isa.FSub, isa.FMul, isa.FDiv, isa.FToI, isa.IDiv}
+	gains := false
 	for _, n := range main {
-		if !n.reached() {
-			continue
-		}
-		if n.goesBack() || n.op != isa.Call && c.leavesAMark(n) || slices.Contains(loads, n.op) && !c.held(&n) {
+		if n.op != isa.Call && c.leavesAMark(n) {
 			return false
 		}
-		gains, cost = gains || slices.Contains(gainers, n.op), cost+n.cost
+		gains = gains || n.reached() && slices.Contains(gainers, n.op)
 	}
-	return gains && len(main) <= mostWide && cost <= int(c.program.Budget) && c.program.Items >= wideLanes
+	loops := main.loops()
+	for _, outer := range loops {
+		for _, inner := range loops {
+			if outer.head < inner.head && outer.holds(inner.head) && !outer.holds(inner.last) {
+				return false
+			}
+		}
+	}
+	return gains
 }
 
-// A way is some lanes at one node: the C names of their mask, of their slots' values and of their own elements.
+// A way is some lanes on their way through the code: the C names of their mask, of their own elements, and of
+// their slots' values.
 type way struct {
-	mask  string
-	slots []string
-	own   [len(heaps{})]string
+	mask   string
+	values []string
+}
+
+// ownValues is how many of a way's values come before the slots.
+const ownValues = len(heaps{})
+
+func (here *way) push(value string) { here.values = append(here.values, value) }
+
+func (here *way) top() string { return here.values[len(here.values)-1] }
+
+func (here *way) pop() string {
+	top := here.top()
+	here.values = here.values[:len(here.values)-1]
+	return top
 }
 
 type widener struct {
 	*compiler
-	values int
-	// arriving holds the ways into each node. After the last node come those that have halted.
-	arriving [][]way
+	loops map[int]loop
+	// end is where lanes go to halt, after the last node.
+	end   int
+	names int
+	// meetings are the variables in which lanes wait for the nodes that are jumped to.
+	meetings map[int]way
+	// awaited is true for the meetings at which lanes may be waiting already.
+	awaited map[int]bool
+	// raw gives for a float result what it was before its NaNs were made the machine's, which other floats do not need.
+	raw map[string]string
 }
 
-// wideDraft writes the function, each value in a constant of its own.
+// wideDraft writes the function. Between meetings, each value is a constant of its own.
 func (c *compiler) wideDraft() {
 	main := c.flow.main()
-	w := widener{compiler: c, arriving: make([][]way, len(main)+1)}
-	c.line("WIDE_DRAFT {\nlanes failed = 0;")
-	start := way{mask: w.let("-1")}
-	for heap := range start.own {
-		start.own[heap] = w.let("load_own(heap%d + first)", heap) // the compiler drops those that go unused
+	w := widener{compiler: c, loops: main.loops(), end: len(main), meetings: map[int]way{}, awaited: map[int]bool{},
+		raw: map[string]string{}}
+	c.line("WIDE_DRAFT {\nBEGIN_WIDE")
+	w.declareMeetings(main)
+	here := &way{mask: w.let("PRESENT")}
+	for heap := range ownValues {
+		here.push(w.let("load_own(heap%d + first)", heap)) // the compiler drops those that go unused
 	}
-	w.arriving[0] = []way{start}
 	for at := range main {
-		if len(w.arriving[at]) > 0 {
-			w.step(at, w.join(w.arriving[at]))
+		if main[at].reached() {
+			here = w.step(at, w.meet(at, here))
 		}
 	}
-	c.line("if (any(failed)) return false;")
-	if halted := w.arriving[len(main)]; len(halted) > 0 {
-		for heap, value := range w.join(halted).own {
-			if c.stored>>heap&1 != 0 {
-				c.line("store_own(heap%d + first, %s);", heap, value)
-			}
+	halted := w.meet(w.end, nil)
+	c.line("if (left < 0 || any(failed)) return false;")
+	for heap, value := range halted.values {
+		if c.stored>>heap&1 != 0 {
+			c.line("store_own(heap%d + first, %s);", heap, value)
 		}
 	}
 	c.line("return true;\n}")
 }
 
+func (w *widener) name() string {
+	w.names++
+	return fmt.Sprint("v", w.names)
+}
+
 // let declares a value, and returns its name.
 func (w *widener) let(format string, args ...any) string {
-	w.values++
-	w.line("const lanes v%d = %s;", w.values, fmt.Sprintf(format, args...))
-	return fmt.Sprint("v", w.values)
+	name := w.name()
+	w.line("const lanes %s = %s;", name, fmt.Sprintf(format, args...))
+	return name
 }
 
-// join makes one way of several, whose lanes are distinct.
-func (w *widener) join(ways []way) way {
-	joined := ways[0]
-	joined.slots = slices.Clone(joined.slots)
-	for _, other := range ways[1:] {
-		choose := func(values, others []string) {
-			for i := range values {
-				if values[i] != others[i] {
-					values[i] = w.let("%s ? %s : %s", other.mask, others[i], values[i])
-				}
-			}
+func (w *widener) declareMeetings(main flow) {
+	declare := func(at, slots int) {
+		if _, known := w.meetings[at]; known {
+			return
 		}
-		choose(joined.slots, other.slots)
-		choose(joined.own[:], other.own[:])
-		joined.mask = w.let("%s | %s", joined.mask, other.mask)
+		meeting := way{mask: w.name()}
+		for range ownValues + slots {
+			meeting.push(w.name())
+		}
+		w.meetings[at] = meeting
+		w.line("lanes %s = 0, %s = 0;", meeting.mask, strings.Join(meeting.values, " = 0, "))
 	}
-	return joined
+	declare(w.end, 0)
+	for at, n := range main {
+		if n.reached() && n.jumps() && n.op != isa.Call && (n.target != at+1 || n.goesOn()) {
+			declare(n.target, len(main[n.target].stack))
+		}
+		if n.reached() && n.goesBack() && n.goesOn() {
+			declare(at+1, len(main[at+1].stack))
+		}
+	}
 }
 
-func (here *way) push(value string) { here.slots = append(here.slots, value) }
-
-func (here *way) pop() string {
-	top := here.slots[len(here.slots)-1]
-	here.slots = here.slots[:len(here.slots)-1]
-	return top
+// send takes lanes from one node to a meeting, where they join those that wait.
+func (w *widener) send(here way, from, to int) {
+	meeting, joins := w.meetings[to], w.awaited[to]
+	for _, l := range w.loops {
+		joins = joins || l.holds(from) && !l.holds(to) // some may have left in an earlier turn
+	}
+	for i, variable := range meeting.values {
+		if joins {
+			w.line("%s = %s ? %s : %[1]s;", variable, here.mask, here.values[i])
+		} else {
+			w.line("%s = %s;", variable, here.values[i])
+		}
+	}
+	w.line("%s |= %s;", meeting.mask, here.mask)
+	w.awaited[to] = true
 }
 
-func (w *widener) goTo(at int, here way) { w.arriving[at] = append(w.arriving[at], here) }
+// meet gives the lanes at a node: those that come from the node before, if any do, and those that have waited.
+func (w *widener) meet(at int, coming *way) way {
+	meeting, isOne := w.meetings[at]
+	if !isOne {
+		return *coming
+	}
+	if coming != nil {
+		w.send(*coming, at-1, at)
+	}
+	w.line("n%d:;", at)
+	here := way{mask: w.let("%s", meeting.mask)}
+	for _, variable := range meeting.values {
+		here.push(w.let("%s", variable))
+	}
+	w.line("%s = 0;", meeting.mask)
+	w.awaited[at] = false
+	return here
+}
 
-// step writes one node, and sends its lanes on.
-func (w *widener) step(at int, here way) {
-	switch n := &w.flow[at]; n.op {
+// step writes one node, and gives the lanes that go on to the next, or nil.
+func (w *widener) step(at int, here way) (next *way) {
+	n := &w.flow[at]
+	if n.cost > 0 && n.op != isa.Call {
+		w.line("left -= %d;", n.cost) // for all lanes, so the draft never spends less than any of them
+	}
+	switch n.op {
 	case isa.Halt:
-		w.goTo(len(w.arriving)-1, way{mask: here.mask, own: here.own})
+		w.send(here, at, w.end)
 	case isa.Call:
 		w.line("failed |= %s;", here.mask)
-	case isa.Br, opEnter:
-		w.goTo(n.target, here)
-	case opLeave:
-		here.slots = append(here.slots[:n.slot], here.slots[len(here.slots)-1])
-		w.goTo(n.target, here)
+		nobody := w.let("0")
+		next = &way{nobody, append(here.values[:ownValues+n.slot], nobody)}
+	case isa.Br, opEnter, opLeave:
+		if n.op == opLeave {
+			here.values = append(here.values[:ownValues+n.slot], here.top())
+		}
+		if n.target == at+1 {
+			return &here
+		}
+		w.send(here, at, n.target)
 	case isa.BrT, isa.BrF:
 		taken := w.let("%s == %d", here.pop(), jumpsOn(n.op))
-		w.goTo(n.target, way{w.let("%s & %s", here.mask, taken), here.slots, here.own})
-		w.goTo(at+1, way{w.let("%s & ~%s", here.mask, taken), here.slots, here.own})
+		w.send(way{w.let("%s & %s", here.mask, taken), here.values}, at, n.target)
+		next = &way{w.let("%s & ~%s", here.mask, taken), here.values}
 	default:
 		w.compute(n, &here)
-		w.goTo(at+1, here)
+		return &here
 	}
-}
-
-// wideExpressions are those of expressions, for vectors.
-var wideExpressions = map[isa.Op]string{
-	isa.IAdd: "SIGNED(UNSIGNED($a) + UNSIGNED($b))", isa.ISub: "SIGNED(UNSIGNED($a) - UNSIGNED($b))",
-	isa.IMul: "SIGNED(UNSIGNED($a) * UNSIGNED($b))", isa.ILt: "($a < $b) & 1", isa.IEq: "($a == $b) & 1",
-	isa.FAdd: "bits_of_floats(FLOATS($a) + FLOATS($b))", isa.FSub: "bits_of_floats(FLOATS($a) - FLOATS($b))",
-	isa.FMul: "bits_of_floats(FLOATS($a) * FLOATS($b))", isa.FDiv: "bits_of_floats(FLOATS($a) / FLOATS($b))",
-	isa.FLt: "(FLOATS($a) < FLOATS($b)) & 1", isa.FEq: "(FLOATS($a) == FLOATS($b)) & 1",
-	isa.LShift: "SIGNED(UNSIGNED($a) << 1)", isa.RShift: "$a >> 1", isa.IToF: "SIGNED(TO_FLOATS($a))",
-	isa.FToI: "truncate_floats(FLOATS($a))", isa.IDiv: "divide_lanes($a, $b, $mask, &failed)",
-}
-
-func (w *widener) compute(n *node, here *way) {
-	top := len(here.slots) - 1
-	switch n.op {
-	case isa.IConst, isa.FConst:
-		here.push(w.let("%s", literal(n.word)))
-	case isa.IConst1:
-		here.push(w.let("1"))
-	case isa.ThreadID:
-		here.push(w.let("first + OFFSETS"))
-	case isa.Dup:
-		here.push(here.slots[top])
-	case isa.Load:
-		here.push(here.slots[n.slot])
-	case isa.Store:
-		here.slots[n.slot] = here.slots[top]
-		here.pop()
-	case isa.Pop:
-		here.pop()
-	case isa.ParallelGStoreIndexed:
-		here.own[n.word] = here.pop()
-		here.pop()
-	case isa.ParallelGLoadIndexed:
-		here.slots[top] = here.own[n.word]
-	default:
-		expression := strings.NewReplacer("$a", here.pop(), "$mask", here.mask).Replace(wideExpressions[n.op])
-		if strings.Contains(expression, "$b") {
-			expression = strings.ReplaceAll(expression, "$b", here.pop())
+	if l, isLoop := w.loops[n.target]; isLoop && l.last == at {
+		if next != nil {
+			w.send(*next, at, at+1)
 		}
-		here.push(w.let("%s", expression))
+		w.line("AGAIN(%s, n%d)", w.meetings[l.head].mask, l.head)
+		return nil
 	}
+	return next
 }

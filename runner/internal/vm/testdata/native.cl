@@ -66,3 +66,41 @@ NATIVE(slope, int4) {
     int next = i + 1 < get_global_size(0) ? ((__global const int *)heap0)[4 * i + 4] : x.w;
     heap2[i] = ((int4)(x.yzw, next) - x) * heap1[i];
 }
+
+static inline int rounds_to_escape(float real, float imaginary) {
+    float x = 0, y = 0;
+    int rounds = 0;
+    for (; rounds < 32 && x * x + y * y < 4; rounds++) {
+        float next = x * x - y * y + real;
+        y = (x + x) * y + imaginary;
+        x = next;
+    }
+    return rounds;
+}
+
+NATIVE(escape, float4) {
+    size_t i = get_global_id(0);
+    float4 x = heap0[i] * 0.04f - 2, y = heap1[i] * 0.02f;
+    heap2[i] = as_float4((int4)(rounds_to_escape(x.x, y.x), rounds_to_escape(x.y, y.y),
+                                rounds_to_escape(x.z, y.z), rounds_to_escape(x.w, y.w)));
+}
+
+NATIVE(median, int4) {
+    size_t i = get_global_id(0);
+    int4 x = heap0[i], y = heap1[i];
+    heap2[i] = max(min(x, y), min(max(x, y), 500));
+}
+
+static inline uint by_squaring(uint square, uint exponent) {
+    uint product = 1;
+    for (; exponent != 0; exponent >>= 1, square *= square) {
+        if (exponent & 1) product *= square;
+    }
+    return product;
+}
+
+NATIVE(power, uint4) {
+    size_t i = get_global_id(0);
+    uint4 x = heap0[i], y = heap1[i];
+    heap2[i] = (uint4)(by_squaring(x.x, y.x), by_squaring(x.y, y.y), by_squaring(x.z, y.z), by_squaring(x.w, y.w));
+}
