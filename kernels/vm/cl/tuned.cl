@@ -9,12 +9,12 @@
 // waits until the interpreter reaches its place. So lanes join again at no cost, and running lanes share
 // one frame. Waiting lanes compute too; the host marks the writes that would harm them.
 
-// Each read of an instruction takes a GPU as long as half a register, so what most need lies in one.
+// What most instructions need lies in one load.
 typedef struct {
     int4 work;     // the codes; a's register, the result's and the operation's stack address; b; a constant
     int4 exit;     // the lowest result that leaves, how many above it do too; their target and the jump's; its cost
     int4 rare;     // the register for b, the jump's stack address; how far a call moves the frame and the registers
-    int4 splat[2]; // a constant b, which a load spreads over the lanes sooner than moves would
+    int4 splat[2]; // a constant b, ready to load: to spread it would take a branch
 } Instruction;
 
 #define REGISTER_A (work.y & 511)

@@ -154,7 +154,7 @@ func BenchmarkParallel(b *testing.B) {
 		if isa.Builtins()[p.Name] != "" {
 			maps.Copy(kernels, kernelsOf(p, device, "parallel", "local"))
 		}
-		times := race(b, p, kernels, 11)
+		times := race(b, p, kernels, 21)
 		for name := range kernels {
 			b.ReportMetric(times.median(name), name+"-ms")
 		}

@@ -65,6 +65,19 @@ func TestRandomBranchesAgreeWithTheHostInTuned(t *testing.T) {
 	}
 }
 
+// Work items above 3 wait with four values, while the others' frames lie over three of them.
+func TestARecursionSparesTheValuesOfLanesThatWait(t *testing.T) {
+	e := openDevice(t, nil)
+	p := assemble(t, `THREAD_ID; LSHIFT; DUP; LSHIFT; DUP; LSHIFT; DUP; LSHIFT
+		THREAD_ID; ICONST 3; ILT; BRT wait
+		POP; POP; POP; CALL sum 1; DUP; DUP; DUP
+		wait: PRINT; PRINT; PRINT; PRINT; HALT
+		sum: LOAD -3; BRF zero; ICONST1; LOAD -3; ISUB; CALL sum 1; LOAD -3; IADD; RET; zero: ICONST 0; RET`, 8)
+	if err := disagreement(e, p, kernelFor("tuned", p, e.Device())); err != nil {
+		t.Error(err)
+	}
+}
+
 func hasWideDraft(k kernel) bool { return strings.Contains(k.source.Text, "#define WIDE 1") }
 
 // compiledFor compiles as if the device were of a kind, so that each kind's drafts are tested on any device.
@@ -96,8 +109,10 @@ func TestRandomWideDraftsAgreeWithTheHost(t *testing.T) {
 
 // The exact translation would hide a draft that always fails, so here it halts at once.
 func TestWideDraftsDoTheWork(t *testing.T) {
+	const nans = `.floats
+		THREAD_ID; THREAD_ID; PARALLEL_GLOAD_INDEXED 0; DUP; FSUB; DUP; FDIV; DUP; FADD; PARALLEL_GSTORE_INDEXED 2; HALT`
 	e := openDevice(t, nil)
-	for _, text := range []string{isa.Builtins()["factorial"], otherText("slope.vm"), otherText("root.vm")} {
+	for _, text := range []string{isa.Builtins()["factorial"], otherText("slope.vm"), otherText("root.vm"), nans} {
 		p := assemble(t, text, branchingItems)
 		k := compiledFor(opencl.CPU, e, p)
 		before, after, found := strings.Cut(k.source.Text, "MAIN_PROGRAM {\n")

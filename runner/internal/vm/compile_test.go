@@ -71,6 +71,23 @@ func TestInliningStopsBeforeTheCodeExplodes(t *testing.T) {
 	}
 }
 
+// Each of the branches has to put all the constants in registers for the place that it leads to.
+func TestTunedRunsAProgramTooLongForRegisterCode(t *testing.T) {
+	const constants, branches = 200, 200
+	text := "THREAD_ID; BRF other" + strings.Repeat("; ICONST 7", constants)
+	for item := range branches {
+		text += fmt.Sprintf("; THREAD_ID; ICONST %d; IEQ; BRT end", item)
+	}
+	p := assemble(t, text+"; BR end; other: ICONST1"+strings.Repeat("; DUP", constants-1)+"; end: PRINT; HALT", 300)
+	if length := len(translate(p).instructions); length <= mostInstructions {
+		t.Fatalf("it takes only %d instructions", length)
+	}
+	e := openDevice(t, nil)
+	if err := disagreement(e, p, kernelFor("tuned", p, e.Device())); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestPaybackCountsWholeSteps(t *testing.T) {
 	const ms = time.Millisecond
 	for want, got := range map[string]string{

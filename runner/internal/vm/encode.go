@@ -9,6 +9,9 @@ import (
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
 )
 
+// mostInstructions is how many a place of tuned.cl can tell apart. Only contrived programs come to more.
+const mostInstructions = 1<<15 - 1
+
 // An instruction's codes share a word: the operation, the heap to write, and flags.
 const opBits, heapShift = 63, 6
 

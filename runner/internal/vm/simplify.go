@@ -166,8 +166,7 @@ func foldArms(code []instruction) []instruction {
 		test, arm := &code[i-1], code[i]
 		value, copies := arm.copied()
 		if !copies || entered[i] || !entered[i+1] || arm.leaves || arm.then == thenCall ||
-			!test.leaves || test.keepB != noRegister || test.op != opMove && test.b != value ||
-			test.usesConstantInPlace() || value == register(int(test.result)) {
+			!test.leaves || test.keepB != noRegister || test.op != opMove && test.b != value || test.usesConstantInPlace() {
 			continue
 		}
 		arm.leaves, arm.leaving, arm.leaveTo = true, test.leaving, test.leaveTo

@@ -33,6 +33,9 @@ func kernelFor(variant string, p *isa.Program, device opencl.Device) kernel {
 		return compiledKernel(p, device)
 	case "tuned":
 		code := translate(p)
+		if len(code.instructions) > mostInstructions {
+			return stackKernel("parallel", p, groupOf(256, device))
+		}
 		return tunedKernel(p, code, shapeFor(code.class(), device), device)
 	default:
 		return stackKernel(variant, p, groupOf(256, device))
