@@ -4,13 +4,15 @@ package templates
 import (
 	"embed"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-//go:embed page.html css/*.css js/*.js js/views/*.js third_party/echarts/echarts.min.js
+//go:embed page.html css/*.css js/*.js js/views/*.js
 var files embed.FS
+
+//go:embed third_party/echarts/echarts.min.js
+var echarts string
 
 // Page is the html/template source of the page.
 func Page() string { return join("page.html") }
@@ -19,14 +21,26 @@ func Page() string { return join("page.html") }
 func Style() string { return join("css/*.css") }
 
 // ECharts is the charting library, with its licence header.
-func ECharts() string { return join("third_party/echarts/echarts.min.js") }
-
-var moduleSyntax = regexp.MustCompile(`(?m)^import .*;\n|^export `)
+func ECharts() string { return strings.ReplaceAll(echarts, "\r\n", "\n") }
 
 // Script is the page's modules as one, since a single file cannot import. So an
 // import takes one line and renames nothing, and top-level names are unique.
+// Indents and lines of comment, a quarter of the text, are left out, so no string may span lines.
 func Script() string {
-	return moduleSyntax.ReplaceAllString(join("js/*.js", "js/views/*.js"), "") + "\nstart();\n"
+	var script strings.Builder
+	inComment := false
+	for line := range strings.Lines(join("js/*.js", "js/views/*.js")) {
+		line = strings.TrimLeft(line, " ")
+		switch {
+		case inComment || line == "/**\n":
+			inComment = line != "*/\n"
+		case strings.HasPrefix(line, "/**") && strings.Index(line, "*/") == len(line)-len("*/\n"):
+		case strings.HasPrefix(line, "//"), strings.HasPrefix(line, "import "), line == "\n":
+		default:
+			script.WriteString(strings.TrimPrefix(line, "export "))
+		}
+	}
+	return script.String() + "start();\n"
 }
 
 // join concatenates the matching files. Line endings are made uniform, as a browser

@@ -27,8 +27,42 @@ type statisticKey struct {
 type sample struct {
 	// order keeps known metrics in the model's order and unknown ones after them.
 	order          model.Metric
-	steady, others []float64
+	steady, others series
 	aggregates     []model.Distribution
+}
+
+// A series holds readings in their order. Many metrics, such as sizes, never change, and then it only counts them.
+type series struct {
+	// first stands for so many readings at the start, and rest holds those from the first that differs.
+	first   float64
+	repeats int
+	rest    []float64
+}
+
+// add takes a guess at how many readings are still to come, which spares a long series its copies while it grows.
+func (s *series) add(value float64, coming int) {
+	// A metric of a few records, such as a compile time, gets no room for all of them.
+	const regular = 32
+	switch {
+	case s.repeats == 0 || value == s.first && s.rest == nil:
+		s.first = value
+		s.repeats++
+		return
+	case len(s.rest) == cap(s.rest) && len(s.rest) >= regular:
+		s.rest = slices.Grow(s.rest, min(coming, mostGrowth*len(s.rest)))
+	}
+	s.rest = append(s.rest, value)
+}
+
+// mostGrowth bounds the room that a wrong guess wastes.
+const mostGrowth = 64
+
+func (s *series) appendTo(values []float64) []float64 {
+	values = slices.Grow(values, s.repeats+len(s.rest))
+	for range s.repeats {
+		values = append(values, s.first)
+	}
+	return append(values, s.rest...)
 }
 
 // Describe gives the statistics of every numeric metric, unknown ones included,
@@ -79,6 +113,10 @@ func (r *Run) gather(samples map[statisticKey]*sample) {
 		}
 		return samples[key]
 	}
+	coming := make([]int, len(data.Graphs))
+	for i := range data.Records {
+		coming[data.Records[i].Graph]++
+	}
 	for i := range data.Records {
 		record := &data.Records[i]
 		steady := r.StepOf[i] >= 0 && r.Steps[r.StepOf[i]].Used
@@ -87,11 +125,12 @@ func (r *Run) gather(samples map[statisticKey]*sample) {
 				continue
 			}
 			if s := find(record.Graph, v.Task, v.Metric); steady {
-				s.steady = append(s.steady, v.Amount)
+				s.steady.add(v.Amount, coming[record.Graph])
 			} else {
-				s.others = append(s.others, v.Amount)
+				s.others.add(v.Amount, 1)
 			}
 		}
+		coming[record.Graph]--
 	}
 	for _, a := range data.Aggregates {
 		if model.Measured(a.Sum) {
@@ -122,11 +161,11 @@ func describeAll(keys []statisticKey, samplesOf func(statisticKey) []*sample) []
 		var aggregates []model.Distribution
 		values = values[:0]
 		for _, s := range samplesOf(key) {
-			values, aggregates = append(values, s.steady...), append(aggregates, s.aggregates...)
+			values, aggregates = s.steady.appendTo(values), append(aggregates, s.aggregates...)
 		}
 		steady := stats.DescribeInPlace(values)
 		for _, s := range samplesOf(key) {
-			values = append(values, s.others...)
+			values = s.others.appendTo(values)
 		}
 		every := steady
 		if len(values) > steady.Count {

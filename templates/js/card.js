@@ -24,6 +24,21 @@ function parseSetting(text) {
   }
 }
 
+/**
+ * @param {string} json in which long tables hold each text of a column once
+ * @returns {CardData} with the texts back in their cells
+ */
+function parseCardData(json) {
+  /** @type {CardData} */
+  const data = JSON.parse(json);
+  for (const { table } of data.contents) {
+    table?.columns.forEach(({ words }, at) => {
+      if (words) for (const row of table.rows) row[at] = words[Number(row[at])];
+    });
+  }
+  return data;
+}
+
 export class Card {
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -74,7 +89,7 @@ export class Card {
 
   /** @returns {CardData} */
   load() {
-    return (this.data ??= JSON.parse(this.root.querySelector("script")?.textContent ?? ""));
+    return (this.data ??= parseCardData(this.root.querySelector("script")?.textContent ?? ""));
   }
 
   /** @returns {Control[]} the card's own, and those of the page that any of its variants names */

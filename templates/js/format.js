@@ -74,6 +74,17 @@ export function formatValue(value, unit, signed = false) {
 }
 
 /**
+ * Intl.NumberFormat would do, but takes longer to start than the first chart takes to draw.
+ * @param {number} value
+ * @returns {string} at most six significant digits, without trailing zeros
+ */
+function trimmedDigits(value) {
+  const rounded = Number(value.toPrecision(6));
+  const decimals = Math.min(Math.max(5 - Math.floor(Math.log10(Math.abs(rounded))), 0), 100);
+  return fixed(rounded, decimals).replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
+}
+
+/**
  * A tick of an axis: no trailing zeros, yet enough digits to tell close ticks apart.
  * @param {number} value
  * @param {string} unit
@@ -84,10 +95,23 @@ export function formatTick(value, unit) {
   const percent = unit === "share" || unit === "change";
   const plain = unit === "ratio" || unit === "ordinal";
   const [size, symbol] = percent || plain ? [percent ? 0.01 : 1, ""] : scaleFor(value, unit);
-  const digits = (value / size).toLocaleString("en", { maximumSignificantDigits: 6 }).replace("-", "−");
+  const digits = trimmedDigits(value / size);
   if (percent) return `${unit === "change" && value > 0 ? "+" : ""}${digits}%`;
   return unit === "ratio" ? `${digits}×` : `${digits} ${symbol}`.trim();
 }
 
-/** Orders names with numbers by value, so that layer_2 comes before layer_10. */
-export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+/**
+ * It is slow to start, and the first screen sorts nothing.
+ * @type {Intl.Collator | undefined}
+ */
+let nameOrder;
+
+/**
+ * Orders names with numbers by value, so that layer_2 comes before layer_10.
+ * @param {string} a
+ * @param {string} b
+ * @returns {number}
+ */
+export function compareNames(a, b) {
+  return (nameOrder ??= new Intl.Collator("en", { numeric: true })).compare(a, b);
+}

@@ -10,6 +10,8 @@ interface Column {
   phase?: string;
   filter?: boolean;
   style?: string;
+  /** As stored, the column's cells are indexes into these. */
+  words?: string[];
 }
 
 /** null is not measured; the empty string is a cell where nothing applies. */

@@ -27,7 +27,8 @@ func MedianInPlace(values []float64) float64 {
 	if n%2 == 1 {
 		return upper
 	}
-	return (slices.Max(values[:n/2]) + upper) / 2
+	_, lower := extremes(values[:n/2])
+	return (lower + upper) / 2
 }
 
 // selectInPlace puts the k-th smallest value at k, with none greater before it.
@@ -37,30 +38,48 @@ func selectInPlace(values []float64, k int) float64 {
 	for budget := 64; high-low > 16 && budget > 0; budget-- {
 		a, b, c := values[low], values[(low+high)/2], values[high]
 		pivot := max(min(a, b), min(max(a, b), c))
-		i, j := low, high
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		switch {
-		case k <= j:
-			high = j
-		case k >= i:
-			low = i
+		// Values equal to the pivot cost a second pass, which is needed only when none is less.
+		switch less := low + partition(values[low:high+1], pivot); {
+		case k < less:
+			high = less - 1
+		case less > low:
+			low = less
 		default:
-			return values[k]
+			if low += partition(values[low:high+1], math.Nextafter(pivot, math.Inf(1))); k < low {
+				return values[k]
+			}
 		}
 	}
 	slices.Sort(values[low : high+1])
 	return values[k]
+}
+
+// partition moves the values below the bound to the front, and counts them. It swaps every value, so that
+// it has no branch to mispredict, as half of them would be on noisy timings.
+func partition(values []float64, bound float64) (below int) {
+	for i, v := range values {
+		values[i], values[below] = values[below], v
+		step := 0
+		if v < bound {
+			step = 1
+		}
+		below += step
+	}
+	return below
+}
+
+// extremes is several times faster than [slices.Min] and [slices.Max], which must look out for NaN.
+func extremes(values []float64) (least, greatest float64) {
+	least, greatest = values[0], values[0]
+	for _, v := range values {
+		if v < least {
+			least = v
+		}
+		if v > greatest {
+			greatest = v
+		}
+	}
+	return least, greatest
 }
 
 // QuantileInPlace interpolates between order statistics, as spreadsheets and NumPy do.
@@ -83,11 +102,12 @@ func DescribeInPlace(values []float64) model.Distribution {
 	if len(values) == 0 {
 		return d
 	}
-	d.Sum, d.Min, d.Max = 0, slices.Min(values), slices.Max(values)
+	d.Min, d.Max = extremes(values)
+	sum := 0.0
 	for _, v := range values {
-		d.Sum += v
+		sum += v
 	}
-	d.Mean = d.Sum / float64(len(values))
+	d.Sum, d.Mean = sum, sum/float64(len(values))
 	d.GeoMean = GeoMean(values)
 	if d.Mean != 0 {
 		squares := 0.0
@@ -105,7 +125,8 @@ func DescribeInPlace(values []float64) model.Distribution {
 		}
 		quantile = selectInPlace(values[from:to], at-from)
 		if fraction > 0 {
-			quantile += fraction * (slices.Min(values[at+1:]) - quantile)
+			next, _ := extremes(values[at+1:])
+			quantile += fraction * (next - quantile)
 		}
 		return quantile, at
 	}

@@ -62,9 +62,8 @@ type runWriter struct {
 	graphs, tasks []string
 	metrics       map[model.Metric]string
 	known         [model.FirstExtraMetric]string
-	// row starts with the cells that the current record's rows share, which take prefix bytes.
-	row    []byte
-	prefix int
+	// row has the cells that the current record's rows share.
+	row []byte
 }
 
 func newRunWriter(out *bufio.Writer, label string, number int, data *model.Run) *runWriter {
@@ -109,21 +108,20 @@ func (w *runWriter) begin(record, rows, line int, kind string, step int32, state
 	row = append(append(append(row, ','), state...), ',')
 	row = append(appendNumber(row, start), ',')
 	w.row = append(row, w.graphs[graph]...)
-	w.prefix = len(w.row)
 }
 
 var rowEnd = "," + strconv.Itoa(store.MetricsSchema) + "\n"
 
 func (w *runWriter) writeValue(v model.Value, statistic string) {
-	row := append(w.row[:w.prefix], w.tasks[v.Task+1]...)
+	// The row is made in the writer's own buffer, where writing it copies nothing.
+	row := append(append(w.out.AvailableBuffer(), w.row...), w.tasks[v.Task+1]...)
 	row = append(append(append(row, w.metricCells(v.Metric)...), statistic...), ',')
 	if v.Metric >= model.FirstExtraMetric && w.data.Metric(v.Metric).Unit == model.Text {
 		row = append(row, strings.TrimSuffix(fields(w.data.Texts[int(v.Amount)]), ",")...)
 	} else {
 		row = appendNumber(row, v.Amount)
 	}
-	w.row = append(row, rowEnd...)
-	_, _ = w.out.Write(w.row)
+	_, _ = w.out.Write(append(row, rowEnd...))
 }
 
 func (w *runWriter) writeRecord(run *profile.Run, index int) {

@@ -3,7 +3,6 @@ package page
 import (
 	"encoding/json"
 	"fmt"
-	"html/template"
 	"slices"
 )
 
@@ -81,7 +80,8 @@ func (s *Subjects) inTurns() []*Subject {
 }
 
 // encode gives the index, and the panels of as many of its first entries as there is room for.
-func (s *Subjects) encode() (index, details template.JS, err error) {
+// Both are safe inside a script element, because encoding/json escapes "<", ">" and "&".
+func (s *Subjects) encode() (index, details string, err error) {
 	entries, panels := []byte{'['}, []byte{'['}
 	for _, subject := range s.inTurns() {
 		if len(entries) > indexRoom {
@@ -100,7 +100,7 @@ func (s *Subjects) encode() (index, details template.JS, err error) {
 			return "", "", fmt.Errorf("details of %s %.80q: %w", subject.Kind, subject.Name, err)
 		}
 	}
-	return template.JS(append(entries, ']')), template.JS(append(panels, ']')), nil
+	return string(append(entries, ']')), string(append(panels, ']')), nil
 }
 
 func appendJSON(list []byte, value any) ([]byte, error) {

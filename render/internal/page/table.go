@@ -35,6 +35,39 @@ type column struct {
 	Phase  string     `json:"phase,omitempty"`
 	Filter bool       `json:"filter,omitempty"`
 	Style  string     `json:"style,omitempty"`
+	// Words, if set, are the column's texts, and its cells are indexes into them.
+	Words []string `json:"words,omitempty"`
+}
+
+// packed is the table with each text of a column stored once. Repeated names are most of a long table's bytes,
+// and a browser reads every byte of the page before it draws.
+func (t *Table) packed() *Table {
+	const fewRows = 100
+	if t == nil || len(t.Rows) <= fewRows {
+		return t
+	}
+	packed := *t
+	packed.Columns, packed.Rows = slices.Clone(t.Columns), make([][]any, len(t.Rows))
+	for i, row := range t.Rows {
+		packed.Rows[i] = slices.Clone(row)
+	}
+	for at := range packed.Columns {
+		if slices.ContainsFunc(t.Rows, func(row []any) bool {
+			_, isText := row[at].(string)
+			return !isText
+		}) {
+			continue
+		}
+		c, indexes := &packed.Columns[at], map[string]any{}
+		for _, row := range packed.Rows {
+			word := row[at].(string)
+			if row[at] = indexes[word]; row[at] == nil {
+				row[at] = len(c.Words)
+				indexes[word], c.Words = row[at], append(c.Words, word)
+			}
+		}
+	}
+	return &packed
 }
 
 // MostRows is the limit for a table on the page, which keeps the file small enough to mail.
@@ -45,7 +78,7 @@ func Tabulate(source *view.Table) Content {
 	source.Limit(MostRows)
 	t := &Table{Rows: make([][]any, len(source.Rows)), Phases: source.Phases, Omitted: source.Omitted}
 	for _, c := range source.Columns {
-		t.Columns = append(t.Columns, column{c.Title, c.Unit, c.Signed, c.Phase, c.Filter, c.Style})
+		t.Columns = append(t.Columns, column{c.Title, c.Unit, c.Signed, c.Phase, c.Filter, c.Style, nil})
 	}
 	for i, row := range source.Rows {
 		t.Rows[i] = make([]any, len(row))

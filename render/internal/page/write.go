@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/templates"
 )
@@ -40,27 +41,42 @@ func (d *Document) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	script := templates.Script()
+	library, script := templates.ECharts(), templates.Script()
 	layout, err := template.New("page").Funcs(template.FuncMap{"cardData": cardData,
 		"address": address}).Parse(templates.Page())
 	if err != nil {
 		return err
 	}
-	// The scripts go in as whole elements: the policy names them by hash, so not a byte may change.
-	return layout.Execute(w, map[string]any{
-		"Document":       d,
-		"SubjectIndex":   index,
-		"SubjectDetails": details,
-		"Policy":         fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'", hash(templates.ECharts()), hash(script)),
-		"Style":          template.CSS(templates.Style()),
-		"Scripts": template.HTML(`<script type="text/plain" id="echarts-source">` + templates.ECharts() +
-			"</script>\n" + `<script type="module">` + script + "</script>"),
+	err = layout.Execute(w, map[string]any{
+		"Document": d,
+		"Policy": fmt.Sprintf("default-src 'none'; script-src %s %s; style-src 'unsafe-inline'; img-src data:; "+
+			"base-uri 'none'; form-action 'none'", hash(library), hash(script)),
+		"Style": template.CSS(templates.Style()),
 	})
+	// These are megabytes, which the template would copy several times. The policy names the last two by hash,
+	// so not a byte may change.
+	for _, piece := range []string{
+		`<script type="application/json" id="subject-index">`, index, "</script>\n",
+		`<script type="application/json" id="subject-details">`, details, "</script>\n",
+		`<script type="text/plain" id="echarts-source">`, library, "</script>\n",
+		`<script type="module" id="page-script">`, script, "</script>\n</body>\n</html>\n",
+	} {
+		if err == nil {
+			_, err = io.WriteString(w, piece)
+		}
+	}
+	return err
 }
 
 func hash(script string) string {
-	sum := sha256.Sum256([]byte(script))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	sum := sha256.New()
+	// Converting it in pieces spares a copy of the whole. A hash takes everything.
+	for piece := make([]byte, 32<<10); script != ""; {
+		n := copy(piece, script)
+		_, _ = sum.Write(piece[:n])
+		script = script[n:]
+	}
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum.Sum(nil)) + "'"
 }
 
 // cardData is safe inside a script element, because encoding/json escapes "<", ">" and "&".
@@ -69,23 +85,21 @@ func cardData(card *Card) (template.JS, error) {
 		When    When `json:"when"`
 		Content int  `json:"content"`
 	}
-	var data struct {
-		Controls []Control         `json:"controls"`
-		Variants []variant         `json:"variants"`
-		Contents []json.RawMessage `json:"contents"`
-	}
-	data.Controls = card.Controls
+	var variants []variant
+	var contents []string
 	for _, v := range card.Variants {
+		v.Table = v.Table.packed()
 		content, err := json.Marshal(v.Content)
 		if err != nil {
 			return "", fmt.Errorf("view %s: %w", card.ID, err)
 		}
-		at := slices.IndexFunc(data.Contents, func(other json.RawMessage) bool { return slices.Equal(other, content) })
+		at := slices.IndexFunc(contents, func(other string) bool { return other == string(content) })
 		if at < 0 {
-			at, data.Contents = len(data.Contents), append(data.Contents, content)
+			at, contents = len(contents), append(contents, string(content))
 		}
-		data.Variants = append(data.Variants, variant{v.When, at})
+		variants = append(variants, variant{v.When, at})
 	}
-	encoded, err := json.Marshal(data)
-	return template.JS(encoded), err
+	// The contents are joined as text: the encoder would scan them again.
+	head, err := json.Marshal(map[string]any{"controls": card.Controls, "variants": variants})
+	return template.JS(strings.TrimSuffix(string(head), "}") + `,"contents":[` + strings.Join(contents, ",") + "]}"), err
 }

@@ -129,23 +129,26 @@ func (r *recordRows) split(record *model.Record) [][]model.Value {
 func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield func([]any) bool) bool {
 	label, row := any(revision.Label), make([]any, len(r.table.Columns))
 	for number, run := range revision.Runs {
+		// Putting a value into a cell allocates, so cells that many rows share are made once.
+		runCell, words := any(float64(number+1)), wordCells{}
+		columns := make([]int, int(model.FirstExtraMetric)+len(run.Data.Extra))
 		for i := range run.Data.Records {
 			record := &run.Data.Records[i]
 			var step any
 			if run.StepOf[i] >= 0 {
 				step = float64(run.StepOf[i] + 1)
 			}
+			shared := [...]any{label, runCell, float64(record.Line), words.of(record.Kind.String()), step,
+				words.of(run.State(i)), words.of(run.Data.Graphs[record.Graph])}
 			for _, values := range r.split(record) {
 				if quota--; quota < 0 {
 					return true
 				}
 				clear(row)
-				names := append(row[:0], label, float64(number+1), float64(record.Line), record.Kind.String(), step,
-					run.State(i), run.Data.Graphs[record.Graph])
-				if r.ofTasks {
-					row[len(names)] = run.Data.Tasks[values[0].Task].Name
+				if copy(row, shared[:]); r.ofTasks {
+					row[len(shared)] = words.of(run.Data.Tasks[values[0].Task].Name)
 				}
-				if !yield(r.fill(row, run.Data, values)) {
+				if !yield(r.fill(row, run.Data, columns, values)) {
 					return false
 				}
 			}
@@ -154,17 +157,31 @@ func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield 
 	return true
 }
 
-func (r *recordRows) fill(row []any, run *model.Run, values []model.Value) []any {
+type wordCells map[string]any
+
+func (w wordCells) of(word string) any {
+	cell := w[word]
+	if cell == nil {
+		cell = word
+		w[word] = cell
+	}
+	return cell
+}
+
+// fill takes the column of each of the run's metrics from a list that it fills in as they come.
+func (r *recordRows) fill(row []any, run *model.Run, columns []int, values []model.Value) []any {
 	for _, v := range values {
 		if (v.Task != model.WholeGraph) != r.ofTasks {
 			continue
 		}
-		info := run.Metric(v.Metric)
-		column, shown := r.columns[info]
+		if columns[v.Metric] == 0 {
+			columns[v.Metric] = r.columns[run.Metric(v.Metric)]
+		}
+		column := columns[v.Metric]
 		earlier, repeated := row[column].(float64)
 		switch {
-		case !shown:
-		case info.Unit == model.Text:
+		case column == 0: // past the limit of columns
+		case r.table.Columns[column].Unit == model.Text:
 			row[column] = run.Texts[int(v.Amount)]
 		case repeated:
 			row[column] = model.Add(earlier, v.Amount)

@@ -36,7 +36,7 @@ func writeArchive(w io.Writer, file *excelize.File, bodies map[string]*body) err
 		return err
 	}
 	// One compressor serves all parts: each takes a megabyte.
-	compressor, err := flate.NewWriter(nil, 2)
+	compressor, err := flate.NewWriter(nil, 1)
 	if err != nil {
 		return err
 	}

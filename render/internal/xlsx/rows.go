@@ -47,23 +47,26 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 		opening[i], styles[i] = `<c r="`+columnName(i), `" s="`+strconv.Itoa(column.style)+`"`
 	}
 	wrapped := `" s="` + strconv.Itoa(b.wrapped) + `"`
-	var row []byte
+	var row, number []byte
+	// A column's text often repeats from row to row, and is then escaped and measured once.
+	texts := make([]textCell, len(b.columns))
 	index := b.at.headerRow
 	for values := range b.at.rows() {
 		index++
-		number, lines := strconv.Itoa(index), 1
-		row = row[:0]
+		row, number = row[:0], strconv.AppendInt(number[:0], int64(index), 10)
+		lines := 1
 		for i := range b.columns {
 			column := &b.columns[i]
 			switch value := values[i].(type) {
 			case string:
-				style := styles[i]
-				if len(value)+2 >= int(column.width) || strings.Contains(value, "\n") {
-					style, lines = wrapped, max(lines, wrappedLines(value, column.width))
+				if value == "" {
+					continue
 				}
-				if value != "" {
-					row = appendText(append(append(append(row, opening[i]...), number...), style...), value)
+				text := &texts[i]
+				if text.value != value {
+					text.set(value, column.width, styles[i], wrapped)
 				}
+				row, lines = append(append(append(row, opening[i]...), number...), text.xml...), max(lines, text.lines)
 			case float64:
 				if model.Measured(value) && !math.IsInf(value, 0) {
 					row = column.appendNumber(append(append(append(row, opening[i]...), number...), styles[i]...),
@@ -71,32 +74,61 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 				}
 			}
 		}
-		_, _ = out.WriteString(`<row r="` + number)
+		_, _ = out.Write(append(append(out.AvailableBuffer(), `<row r="`...), number...))
 		if lines > 1 {
 			_, _ = out.WriteString(`" customHeight="1" ht="` + strconv.Itoa(min(lines, mostLines)*lineHeight))
 		}
 		_, _ = out.WriteString(`">`)
-		_, _ = out.Write(append(row, rowEnd...))
+		row = append(row, rowEnd...)
+		_, _ = out.Write(row)
 	}
 	_, _ = out.Write(sheet[cut:])
 	return out.Flush()
 }
 
+// A textCell is a text with its XML from the style on, and the lines that it takes.
+type textCell struct {
+	value string
+	xml   []byte
+	lines int
+}
+
+func (c *textCell) set(value string, width float64, style, wrapped string) {
+	c.value, c.lines = value, 1
+	if len(value)+2 >= int(width) || strings.Contains(value, "\n") {
+		style, c.lines = wrapped, wrappedLines(value, width)
+	}
+	c.xml = appendText(append(c.xml[:0], style...), value)
+}
+
 // mostLines bounds the height of a row.
 const mostLines = 12
 
-func (c *bodyColumn) appendNumber(cell []byte, value float64, row string) []byte {
+func (c *bodyColumn) appendNumber(cell []byte, value float64, row []byte) []byte {
 	cell = append(cell, '>')
 	if c.formula != "" {
-		cell = append(appendEscaped(append(cell, "<f>"...), strings.ReplaceAll(c.formula, "#", row)), "</f>"...)
+		formula := strings.ReplaceAll(c.formula, "#", string(row))
+		cell = append(appendEscaped(append(cell, "<f>"...), formula), "</f>"...)
 	}
 	cell = append(cell, "<v>"...)
-	if value /= c.divisor; value == math.Trunc(value) && math.Abs(value) < 1e15 {
-		cell = strconv.AppendInt(cell, int64(value), 10)
-	} else {
-		cell = strconv.AppendFloat(cell, value, 'G', -1, 64)
+	return append(appendQuotient(cell, value, c.divisor), "</v></c>"...)
+}
+
+// appendQuotient writes value ÷ divisor in its shortest form.
+func appendQuotient(cell []byte, value, divisor float64) []byte {
+	quotient := value / divisor
+	switch {
+	case quotient == math.Trunc(quotient) && math.Abs(quotient) < 1e15:
+		return strconv.AppendInt(cell, int64(quotient), 10)
+	case divisor == 1e3 && value == math.Trunc(value) && value > 0 && value < 1e15:
+		// Most cells of a long sheet are whole nanoseconds shown as microseconds, which need no search for digits.
+		cell = append(strconv.AppendInt(cell, int64(value)/1000, 10), '.')
+		for rest := int64(value) % 1000; rest > 0; rest = rest % 100 * 10 {
+			cell = append(cell, byte('0'+rest/100))
+		}
+		return cell
 	}
-	return append(cell, "</v></c>"...)
+	return strconv.AppendFloat(cell, quotient, 'G', -1, 64)
 }
 
 // hexEscape is how the format writes characters that XML lacks, so the same text in a name needs escaping.
