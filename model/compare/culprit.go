@@ -25,6 +25,12 @@ type Culprit struct {
 // Gist is the change and its place.
 func (c *Culprit) Gist() string { return model.Nanoseconds.Signed(c.DeltaNS) + " in " + c.Where }
 
+// names reports whether the text has a task's name as a word.
+func (c *Culprit) names(task string) bool {
+	words := strings.FieldsFunc(c.Text, func(r rune) bool { return strings.ContainsRune(" ,;:()", r) })
+	return slices.Contains(words, model.ShortName(task))
+}
+
 // A term is a place of one side, as a part of the change: the base's count negatively.
 type term struct {
 	*model.Place
@@ -210,9 +216,10 @@ func (s *suspect) culprit(all []term, result *Comparison) *Culprit {
 			paths = append(paths, s.path(under[key][0].Place)[:s.depth])
 		}
 	}
-	if c.Where = model.JoinPaths(paths); s.listed {
-		operators, _ := groupBy(s.terms, func(t term) (string, bool) { return model.ShortName(t.Operator), true })
-		c.Where = strings.TrimPrefix(c.Where+model.PathSeparator+strings.Join(operators, ", "), model.PathSeparator)
+	within, operators := model.JoinPaths(paths), []string(nil)
+	if c.Where = within; s.listed {
+		operators, _ = groupBy(s.terms, func(t term) (string, bool) { return model.ShortName(t.Operator), true })
+		c.Where = strings.TrimPrefix(within+model.PathSeparator+strings.Join(operators, ", "), model.PathSeparator)
 	}
 	details, row := describeLargest(s.terms, c.DeltaNS), s.scopeRow(paths, result.Scopes)
 	// A place sums the medians of its parts, and a scope's row is the median of their sum. One figure is shown.
@@ -224,6 +231,13 @@ func (s *suspect) culprit(all []term, result *Comparison) *Culprit {
 		}
 	}
 	c.Text = c.Gist()
+	if len(operators) > 1 && len(details) >= len(operators) {
+		// The details name them all.
+		c.Text = fmt.Sprintf("%s in %d places", model.Nanoseconds.Signed(c.DeltaNS), len(operators))
+		if within != "" {
+			c.Text += " of " + within
+		}
+	}
 	if len(details) == 1 && s.endsInOperator() {
 		details[0].subject = strings.TrimSuffix(details[0].subject, model.ShortName(s.terms[0].Operator))
 	}

@@ -50,15 +50,37 @@ func (c *Change) Advice() string {
 func (c *Comparison) Explanation() string { return c.explainBenchmarks(c.explainProfiles()) }
 
 func (c *Comparison) explainProfiles() string {
-	text := strings.TrimSpace(c.conclusion() + " " + c.cause())
-	if c.Culprit == nil {
-		return text
-	}
 	// Phases and kernels say less than the scopes of a trace do.
-	if len(c.New.StepRules) > 0 {
-		text = c.conclusion()
+	if c.Culprit != nil && len(c.New.StepRules) > 0 {
+		return c.conclusion() + " Culprit: " + c.Culprit.Text
+	}
+	text := strings.TrimSpace(c.conclusion() + " " + c.cause())
+	switch {
+	case c.Culprit == nil:
+		return text
+	case c.causeNamesCulprit():
+		return text + restOfStep(c.Culprit.DeltaNS, c.Metrics[profile.Total].Delta())
 	}
 	return text + " Culprit: " + c.Culprit.Text
+}
+
+// causeNamesCulprit reports whether the culprit is no more than the tasks that [Comparison.cause] lists.
+func (c *Comparison) causeNamesCulprit() bool {
+	if c.Culprit == nil {
+		return false
+	}
+	var listed []string
+	for _, part := range c.leadingParts() {
+		for _, row := range c.leadingRows(part) {
+			if row.Task != nil {
+				listed = append(listed, model.ShortName(row.Task.Name))
+			}
+		}
+	}
+	path := strings.Split(c.Culprit.Where, model.PathSeparator)
+	return !slices.ContainsFunc(strings.Split(path[len(path)-1], ", "), func(name string) bool {
+		return !slices.Contains(listed, name)
+	})
 }
 
 // conclusion says in a sentence whether the change is real, and on what grounds.
@@ -96,18 +118,9 @@ func (c *Comparison) conclusion() string {
 func (c *Comparison) cause() string {
 	if c.vanishing != "" {
 		return "The gain comes from " + c.vanishing + ", not from faster work."
-	} else if c.untimed() != "" || c.New.OnlyTimed() {
-		return ""
 	}
-	m := &c.Metrics[c.DecidedBy]
-	if !c.changed() {
-		return ""
-	}
-	parts := slices.DeleteFunc(c.ByPhase().Parts, func(p Part) bool {
-		return p.Phase == "residual" || c.DecidedBy == profile.Kernel && p.Phase != "kernel" || c.DecidedBy == profile.Copy && !strings.HasPrefix(p.Phase, "copy")
-	})
 	var causes []string
-	for _, part := range leading(parts, m.Delta(), func(p Part) float64 { return p.DeltaNS }) {
+	for _, part := range c.leadingParts() {
 		causes = append(causes, c.describe(part))
 	}
 	if len(causes) == 0 {
@@ -117,6 +130,26 @@ func (c *Comparison) cause() string {
 		return "The difference lies in " + strings.Join(causes, " and ") + "."
 	}
 	return "It comes from " + strings.Join(causes, " and ") + "."
+}
+
+// leadingParts are the phases that [Comparison.cause] names.
+func (c *Comparison) leadingParts() []Part {
+	if c.vanishing != "" || c.untimed() != "" || c.New.OnlyTimed() || !c.changed() {
+		return nil
+	}
+	parts := slices.DeleteFunc(c.ByPhase().Parts, func(p Part) bool {
+		return p.Phase == "residual" || c.DecidedBy == profile.Kernel && p.Phase != "kernel" ||
+			c.DecidedBy == profile.Copy && !strings.HasPrefix(p.Phase, "copy")
+	})
+	return leading(parts, c.Metrics[c.DecidedBy].Delta(), func(p Part) float64 { return p.DeltaNS })
+}
+
+// leadingRows are the tasks behind a phase, which only that of the kernels has.
+func (c *Comparison) leadingRows(part Part) []Row {
+	if part.Phase != "kernel" {
+		return nil
+	}
+	return leading(Rows(c.Families), part.DeltaNS, Row.Delta)
 }
 
 // leading picks the one or two largest items that go the way of a change and make up a fair part of it.
@@ -145,19 +178,32 @@ func (c *Comparison) describe(part Part) string {
 			title += " or in what only one side times"
 		}
 	case "kernel":
-		var tasks []string
-		for _, row := range leading(Rows(c.Families), part.DeltaNS, Row.Delta) {
-			title := row.Title()
-			if r := row.Regrouping; r != nil && r.Graph == model.StepGraph {
-				title = "the " + r.Kind() + " of kernels"
-			} else if r != nil {
-				title = "the " + r.Kind() + " in " + r.Graph
-			}
-			tasks = append(tasks, title+" "+model.Nanoseconds.Signed(row.Delta()))
-		}
-		if len(tasks) > 0 {
-			detail = ": " + strings.Join(tasks, ", ")
-		}
+		detail = c.describeTasks(c.leadingRows(part))
 	}
 	return fmt.Sprintf("%s (%s%s)", title, model.Nanoseconds.Signed(part.DeltaNS), detail)
+}
+
+// describeTasks sees to it that an explanation names a task once: it either says what the culprit's sentence
+// would, or leaves out the tasks of that sentence.
+func (c *Comparison) describeTasks(rows []Row) string {
+	var tasks []string
+	separator, forCulprit := ", ", c.causeNamesCulprit()
+	for _, row := range rows {
+		title, split := row.Title(), ""
+		switch r := row.Regrouping; {
+		case r != nil && r.Graph == model.StepGraph:
+			title = "the " + r.Kind() + " of kernels"
+		case r != nil:
+			title = "the " + r.Kind() + " in " + r.Graph
+		case forCulprit:
+			separator, split = "; ", row.Task.Split().String()
+		case c.Culprit != nil && c.Culprit.names(row.Task.Name):
+			continue
+		}
+		tasks = append(tasks, strings.TrimSuffix(title+" "+model.Nanoseconds.Signed(row.Delta())+", "+split, ", "))
+	}
+	if len(tasks) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(tasks, separator)
 }

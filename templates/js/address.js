@@ -12,6 +12,8 @@ const address = {
   reveal: () => {},
   timer: 0,
   written: -Infinity,
+  /** The address as the page last read or wrote it. */
+  known: "",
   /** Set while the view follows the address, and so must not rewrite it. */
   reading: false,
 };
@@ -38,9 +40,11 @@ function writeAddress() {
   clearTimeout(address.timer);
   address.timer = 0;
   const hash = currentAddress();
-  if (hash === (location.hash || "#")) return;
+  // The address may have changed with its event still on the way, and that navigation comes first.
+  if (location.hash !== address.known || hash === (location.hash || "#")) return;
   address.written = performance.now();
   history.replaceState(null, "", hash);
+  address.known = location.hash;
 }
 
 /** Writes the address once the current event has had its effects. */
@@ -79,10 +83,12 @@ export function goTo(place, settings = {}) {
   applySettings(Object.entries(settings), false);
   address.place = place;
   if (currentAddress() !== location.hash) history.pushState(null, "", currentAddress());
+  address.known = location.hash;
   address.reveal(place);
 }
 
 function readAddress() {
+  address.known = location.hash;
   clearTimeout(address.timer);
   address.timer = 0;
   const [place, settings] = parseAddress(location.hash);

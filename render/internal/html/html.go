@@ -42,6 +42,7 @@ var chapters = []struct {
 	{"when", "Timeline", "What happens when?", sections{
 		traceSection,
 		stepsSection,
+		patternsSection,
 	}},
 	{"kernels", "Kernels", "Which kernels cost the most?", sections{
 		tasksSection,

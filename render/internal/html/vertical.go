@@ -10,23 +10,25 @@ import (
 )
 
 const (
-	noTimeline = "These inputs have no timestamps and no signals. “pulsereport run -- COMMAND” records both, to show whether slow steps " +
-		"coincide with GC pauses, page faults or a throttled GPU."
+	noSignals = "These inputs have no signals of the machine. “pulsereport run -- COMMAND” records them, " +
+		"to show whether slow steps coincide with GC pauses, page faults or a throttled GPU."
+	onlyTotals = "These signals are totals or single readings, with no timestamps. " +
+		"“perf stat -I 10” and “pulsereport run -- COMMAND” record them over time."
 	noTimestamps = "The profile has no timestamps, so its steps cannot be set against the signals, which stand on their own clock. “pulsereport run -- COMMAND” records them."
 )
 
 func verticalSection(r *view.Report) *page.Section {
-	if r.OnlyBenchmarks() && !r.HasSignals() {
-		return nil
-	}
 	section := &page.Section{ID: "layers", Title: "System signals"}
+	absent := &page.Card{ID: "timeline", Title: "Signals over time", Wide: true}
+	if !r.HasSignals() {
+		if !r.OnlyBenchmarks() {
+			section.Cards = []*page.Card{absent.Show(page.Content{Empty: noSignals})}
+		}
+		return section
+	}
 	timeline, untimed := timelineCard(r), untimedCard(r)
 	if timeline == nil && untimed == nil {
-		why := noTimeline
-		if r.HasSignals() {
-			why = "These signals are totals or single readings, with no timestamps. “perf stat -I 10” and “pulsereport run -- COMMAND” record them over time."
-		}
-		timeline = (&page.Card{ID: "timeline", Title: "Signals over time", Wide: true}).Show(page.Content{Empty: why})
+		timeline = absent.Show(page.Content{Empty: onlyTotals})
 	}
 	section.Cards = slices.DeleteFunc([]*page.Card{
 		timeline, untimed, anomaliesCard(r), leadsCard(r),
@@ -37,6 +39,14 @@ func verticalSection(r *view.Report) *page.Section {
 		hotMethodsCard(r), joinedCard(r), clocksCard(r),
 	}, func(card *page.Card) bool { return card == nil })
 	return section
+}
+
+// patternsSection stands with the steps where there are no signals to set their patterns against.
+func patternsSection(r *view.Report) *page.Section {
+	if r.HasSignals() {
+		return nil
+	}
+	return &page.Section{ID: "patterns", Title: "Patterns", Cards: []*page.Card{anomaliesCard(r), leadsCard(r)}}
 }
 
 // trimmed drops the columns that would say nothing.
