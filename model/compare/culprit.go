@@ -177,11 +177,39 @@ func descend(s suspect, total float64) suspect {
 				best, share = name, part
 			}
 		}
-		if share < mostOfAChange || against > share/2 {
+		if share < mostOfAChange || against > share/2 || s.replaces(below[best], total) {
 			return s
 		}
 		s.terms, s.depth = below[best], s.depth+1
 	}
+}
+
+// fairPart is the share of a change from which a detail is worth its words.
+const fairPart = 0.05
+
+// replaces reports whether some of the suspect's terms are operators that gave way to others of its own, or took
+// their place. Such an operator's whole time is not what changed.
+func (s *suspect) replaces(some []term, total float64) bool {
+	return !slices.ContainsFunc(some, func(t term) bool { return t.InCode || t.Operator == "" }) &&
+		len(successor(s.terms, some, total)) > 0
+}
+
+// successor gives the terms of the largest operator that only one side has, if some terms are all of the other side.
+func successor(terms, some []term, total float64) (largest []term) {
+	onlyOf := func(terms []term, isNew bool) bool {
+		return !slices.ContainsFunc(terms, func(t term) bool { return t.isNew != isNew })
+	}
+	if len(some) == 0 || !onlyOf(some, some[0].isNew) {
+		return nil
+	}
+	names, under := groupBy(terms, func(t term) (string, bool) { return t.Operator, t.Activity == diagnosis.Computing })
+	for _, name := range names {
+		size := math.Abs(sumOf(under[name]))
+		if onlyOf(under[name], !some[0].isNew) && size >= fairPart*math.Abs(total) && size > math.Abs(sumOf(largest)) {
+			largest = under[name]
+		}
+	}
+	return largest
 }
 
 // listOperators names the few operators that together hold most of a change, or gives nil.
@@ -198,6 +226,9 @@ func listOperators(within *suspect, terms []term, total float64) *suspect {
 	}
 	for _, name := range names[:min(len(names), mostOperators)] {
 		if s.terms = append(s.terms, under[name]...); sumOf(s.terms)/total >= mostOfAChange {
+			if within != nil && within.replaces(s.terms, total) {
+				return nil
+			}
 			return s
 		}
 	}
@@ -317,7 +348,7 @@ func joinDetails(details []detail, withDeltas bool) string {
 // describeLargest gives the few details that go the way of a change and make up a fair part of it,
 // and the largest that goes against it if that undoes much.
 func describeLargest(terms []term, total float64) (details []detail) {
-	const mostDetails, fairPart = 3, 0.05
+	const mostDetails = 3
 	keys, under := groupBy(terms, func(t term) ([2]string, bool) { return [2]string{t.Activity, t.Operator}, true })
 	shares := map[[2]string]float64{}
 	for _, key := range keys {
@@ -326,9 +357,16 @@ func describeLargest(terms []term, total float64) (details []detail) {
 	slices.SortStableFunc(keys, func(a, b [2]string) int { return cmp.Compare(shares[b], shares[a]) })
 	shown := slices.DeleteFunc(slices.Clone(keys), func(key [2]string) bool { return shares[key] < fairPart })
 	shown = shown[:min(len(shown), mostDetails)]
-	// A kernel that gave way to another would read as a gain of all its time.
 	if len(shown) > 0 && shares[keys[len(keys)-1]] < -mostOfAChange {
 		shown = append(shown, keys[len(keys)-1])
+	}
+	// A kernel that gave way to another would read as a gain of all its time.
+	for _, key := range slices.Clone(shown) {
+		if other := successor(terms, under[key], total); key[0] == diagnosis.Computing && len(other) > 0 {
+			if key[1] = other[0].Operator; !slices.Contains(shown, key) {
+				shown = append(shown, key)
+			}
+		}
 	}
 	for _, key := range shown {
 		d := detail{subject: model.ShortName(key[1]), delta: sumOf(under[key])}

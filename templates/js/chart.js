@@ -1,6 +1,6 @@
 // Mounts a chart: lets its kind finish the options, then applies the theme.
 import { resolveColours } from "./colours.js";
-import { element, phaseToggle, swatch } from "./dom.js";
+import { element, phaseToggle, shortHashes, swatch } from "./dom.js";
 import { formatTick } from "./format.js";
 
 /**
@@ -39,7 +39,7 @@ export function textWidth(text) {
  * @returns {string}
  */
 export function fitText(text, width) {
-  const letters = [...text.replace(/\s+/g, " ")];
+  const letters = [...shortHashes(text).replace(/\s+/g, " ")];
   let fitted = letters.join("");
   for (let kept = Math.min(letters.length - 1, 160); kept > 1 && textWidth(fitted) > width; kept--) {
     fitted = `${letters.slice(0, Math.floor(kept / 2)).join("")}…${letters.slice(-Math.ceil(kept / 2)).join("")}`;
@@ -70,7 +70,7 @@ export function styleAxis(axis, unit) {
  * @returns {HTMLElement}
  */
 export function legendOf(entries) {
-  const keys = entries.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), name)));
+  const keys = entries.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), shortHashes(name))));
   return element("div", { class: "legend" }, ...keys);
 }
 

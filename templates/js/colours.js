@@ -1,5 +1,6 @@
 // Resolves the style sheet's colours for charts, which cannot read custom properties themselves.
 import { element } from "./dom.js";
+import { dataOf } from "./state.js";
 
 /** @type {Map<string, string>} */
 const resolvedColours = new Map();
@@ -54,6 +55,6 @@ export function inkOn(reference) {
  * @returns {string | undefined} nothing for a revision that no view sets side by side
  */
 export function revisionColour(label) {
-  const index = JSON.parse(document.getElementById("revision-labels")?.textContent ?? "[]").indexOf(label);
+  const index = (dataOf("revision-labels") ?? []).indexOf(label);
   return index < 0 ? undefined : `var(--revision-${index})`;
 }

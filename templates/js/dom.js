@@ -1,5 +1,5 @@
 // Builds elements. Users' text only ever goes in as text, never as markup.
-import { hiddenPhases, showPhase } from "./state.js";
+import { dataOf, hiddenPhases, showPhase } from "./state.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -79,12 +79,24 @@ export function isPrinting() {
   return document.body.classList.contains("printing");
 }
 
+/** A hash inside a path or a longer name stays whole. */
+const COMMIT_HASH = /(?<![\w/\\=.])[0-9a-f]{32,64}(?![\w/\\]|\.\w)/g;
+
+/**
+ * @param {string} text
+ * @returns {string} with the commit hashes that label revisions abbreviated, as in the menus
+ */
+export function shortHashes(text) {
+  const labels = () => /** @type {string[]} */ (dataOf("revision-labels") ?? []);
+  return text.replace(COMMIT_HASH, (hash) => (labels().some((label) => label.includes(hash)) ? hash.slice(0, 8) : hash));
+}
+
 const FIGURE = /((?<![\w.#@])[+−-]?\d[\d,]*(?:\.\d+)?(?:%| (?:[nµm]?s|[kMGT]?B(?:\/s)?|[mµk]?[JW])(?!\w)))/;
 
 /**
  * @param {string} text
- * @returns {(Node | string)[]} the same, with no line break inside a number or before its unit
+ * @returns {(Node | string)[]} the same, with short hashes and no line break inside a number or before its unit
  */
 export function wholeFigures(text) {
-  return text.split(FIGURE).map((piece, at) => (at % 2 ? element("span", { class: "figure" }, piece) : piece));
+  return shortHashes(text).split(FIGURE).map((piece, at) => (at % 2 ? element("span", { class: "figure" }, piece) : piece));
 }

@@ -1,7 +1,7 @@
 // Tables that sort, filter, page and export.
 import { revisionColour } from "./colours.js";
 import { exportCsv } from "./csv.js";
-import { button, element, isPrinting, menu, phaseToggle, swatch } from "./dom.js";
+import { button, element, isPrinting, menu, phaseToggle, shortHashes, swatch } from "./dom.js";
 import { compareNames, formatValue } from "./format.js";
 import { qualifiedTask, rowMatcher } from "./match.js";
 import { dataOf, hiddenPhases } from "./state.js";
@@ -9,6 +9,7 @@ import { prose, subjectLink, subjectsNamed } from "./subjects.js";
 
 const PAGE_ROWS = 20;
 const LONG_TEXT = 48;
+const SHORT_LABEL = 16;
 /** Below this width in pixels, a table that does not fit is set as records. */
 const NARROW_TABLE = 620;
 
@@ -105,10 +106,20 @@ function tableCell(table, row, at) {
   if (column.style === "badge" && text) {
     return element("td", {}, element("span", { class: `badge ${Object.hasOwn(BADGE_TONES, text) ? BADGE_TONES[text] : ""}` }, text));
   }
-  const colour = column.style === "revision" && revisionColour(text);
-  const name = column.style ? text : nameInCell(table, row, at);
   const long = text.length > LONG_TEXT || text.includes("\n");
-  return element("td", { class: long ? "long" : "", title: text }, colour ? swatch(colour) : "", ...(typeof name === "string" ? (column.filter || column.style ? [name] : prose(name)) : [name]));
+  const holder = element("td", { class: long ? "long" : "", title: text });
+  const name = column.style === "revision" ? revisionName(text) : nameInCell(table, row, at);
+  holder.append(...(typeof name === "string" && !column.filter ? prose(name) : [name]));
+  return holder;
+}
+
+/**
+ * @param {string} label
+ * @returns {HTMLElement} which a narrow column wraps only if the label is long
+ */
+function revisionName(label) {
+  const [colour, text] = [revisionColour(label), shortHashes(label)];
+  return element("span", { class: text.length <= SHORT_LABEL ? "figure" : "" }, colour ? swatch(colour) : "", text);
 }
 
 /**
@@ -123,7 +134,7 @@ function headerCell(column, choice, refresh) {
     choice.sort = column.title;
     refresh();
   };
-  return element("th", { scope: "col", class: column.unit === "text" ? "" : "number" }, button(column.title, sort));
+  return element("th", { scope: "col", class: column.unit === "text" ? "" : "number" }, button(shortHashes(column.title), sort));
 }
 
 /**
@@ -142,7 +153,7 @@ function filterTools(table, choice, refresh) {
     const values = column.filter ? [...new Set(table.rows.map((row) => String(row[at])))].filter(Boolean).sort(compareNames) : [];
     if (!values.includes(choice.where[column.title])) delete choice.where[column.title];
     if (values.length < 2) return [];
-    const options = [{ value: "", label: "All" }, ...values.map((value) => ({ value, label: value }))];
+    const options = [{ value: "", label: "All" }, ...values.map((value) => ({ value, label: shortHashes(value) }))];
     const select = menu(options, choice.where[column.title] ?? "", (value) => {
       choice.where[column.title] = value;
       refresh();

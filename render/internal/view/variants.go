@@ -46,7 +46,7 @@ func areVariants(revisions []*profile.Revision) bool {
 // Ranking has every revision that stems from a kernel file, the shortest step first.
 func (r *Report) Ranking() *Table {
 	t := &Table{Columns: []Column{
-		Number("Rank", model.Ordinal), Name("Variant"), Time("Step"), Time("Kernels"),
+		Number("Rank", model.Ordinal), {Title: "Variant", Unit: model.Text, Style: "revision"}, Time("Step"), Time("Kernels"),
 		{Title: "Change", Unit: model.Change, Signed: true}, badge("Verdict"),
 		Number("Memory", model.Bandwidth), Number("Of its peak", model.Share), Number("Operations", "GFLOP/s"),
 		Number("Of their peak", model.Share),

@@ -127,6 +127,7 @@ func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) err
 	o.verdict(r)
 	o.gates(r)
 	o.benchmarks(r)
+	o.variants(r)
 	o.culprit(r)
 	o.causes(r)
 	o.compared(r)

@@ -131,8 +131,7 @@ func (b *workbook) decorate(at cells) error {
 	err := errors.Join(
 		b.file.AutoFilter(at.name, area, nil),
 		b.file.SetSheetDimension(at.name, "A1:"+cellName(len(table.Columns)-1, lastRow+len(at.notes)+1)),
-		b.file.SetSheetProps(at.name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
-		b.file.SetPageLayout(at.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToWidth: new(1), FitToHeight: new(0)}),
+		b.setUpPaper(at),
 	)
 	if err != nil || at.rowCount() == 0 {
 		return err
