@@ -50,6 +50,8 @@ func TestKernelFileIsRankedPastARefusedShape(t *testing.T) {
 	o := recordInto(t, "", append(flags, "-report")).wantStatus(statusOK, "Skipped second-65536", "CL_INVALID_WORK")
 	wantText(t, o.stdout, "the outputs agree with variant first", "Variants, the fastest first (measured peaks: ",
 		"Of its peak", "step 4")
+	book := openWorkbook(t, mustBuild(t, "-format", "xlsx", "-in", o.path("first"), "-in", o.path("second-64")))
+	wantText(t, sheetText(t, book, "Overview"), "Variants, the fastest first", "|first|||baseline", "|second-64|")
 	summary := summarise(t, "-in", o.path("first"), "-in", o.path("second-64"))
 	perStep := asJSON(t, summary.Revisions[1].PerStep)
 	kernel, rate := numberIn(t, perStep, "kernel_ns"), numberIn(t, asJSON(t, summary.Revisions[1]), "memory_bytes_per_s")

@@ -57,7 +57,7 @@ func TestPageIsExploredAndShared(t *testing.T) {
 		check func(*testing.T, *tab)
 	}{
 		{"first screen", checkFirstScreen}, {"panel", checkPanel}, {"search", checkSearch},
-		{"address", checkAddress}, {"paper", checkPaper}, {"phone", checkPhone},
+		{"address", checkAddress}, {"navigation", checkNavigation}, {"paper", checkPaper}, {"phone", checkPhone},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			own := &tab{t, b.ctx}
@@ -78,6 +78,8 @@ func checkFirstScreen(t *testing.T, b *tab) {
 	lacksText(t, b.shown("#largest .head"), "Median steady step")
 	b.click("#diagnosis .subject")
 	wantText(t, b.shown("#panel"), "to gain")
+	wantText(t, b.shown("h1"), "fedcba98: ")
+	lacksText(t, b.text("overview"), "fedcba987")
 	wantText(t, b.text("verdicts"), "plain → fedcba98 ")
 }
 
@@ -143,6 +145,21 @@ func checkAddress(t *testing.T, b *tab) {
 	wantText(t, b.shown("#statistics"), "Rows 1–20 of")
 }
 
+// checkNavigation lets the page save its view between a change of the address and that change's event.
+func checkNavigation(_ *testing.T, b *tab) {
+	b.text("statistics")
+	b.eval("new Promise((done) => setTimeout(done, 400))")
+	b.eval(`(() => {
+		const [later, due] = [setTimeout, []];
+		window.setTimeout = (save) => due.push(save);
+		document.getElementById('statistics').dispatchEvent(new KeyboardEvent('keydown'));
+		window.setTimeout = later;
+		location.hash = 'kernels';
+		due[0]();
+	})()`)
+	b.waitFor("location.hash === '#kernels' && document.getElementById('kernels').checkVisibility()")
+}
+
 func checkPaper(t *testing.T, b *tab) {
 	b.eval("location.hash = 'statistics?statistics.filter=kernel+time'")
 	b.settle()
@@ -150,6 +167,10 @@ func checkPaper(t *testing.T, b *tab) {
 	wantText(t, b.shown("#statistics"), "Rows with “kernel time” · Largest first")
 	wantText(t, b.shown("#statistics tbody tr"), "layer_* (whole graph)")
 	wantText(t, b.shown("#verdicts"), "Step time")
+	const narrowest = "((t) => (t.style.width = 0, t.getBoundingClientRect().width))(document.querySelector('#records table'))"
+	if b.eval(narrowest+" > 1300") != "false" {
+		t.Errorf("the raw records need %s px, which a page lacks", b.eval(narrowest))
+	}
 	b.eval("dispatchEvent(new Event('afterprint'))")
 }
 

@@ -123,3 +123,32 @@ func TestWorkbookKeepsNamesThatLookLikeEscapes(t *testing.T) {
 		wantText(t, tasks, "|g|"+name+"|")
 	}
 }
+
+func TestWorkbookPrintsTheStartOfALongSheetAndSaysSo(t *testing.T) {
+	book := openWorkbook(t, mustBuild(t, "-format", "xlsx", "-in", fixture("fused")))
+	defined := map[string]string{}
+	for _, name := range book.GetDefinedName() {
+		defined[name.Scope+" "+name.Name] = name.RefersTo
+	}
+	if area := defined["Executions _xlnm.Print_Area"]; !strings.HasSuffix(area, "$31") {
+		t.Errorf("the executions print %q", area)
+	}
+	if defined["Tasks _xlnm.Print_Area"] != "" || defined["Tasks _xlnm.Print_Titles"] != "'Tasks'!$1:$1" {
+		t.Errorf("the tasks do not print whole, under their header: %v", defined)
+	}
+	texts, err := book.GetHeaderFooter("Executions")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, texts.OddHeader, "the first 30 of 750 rows")
+	if rows := strings.Count(sheetText(t, book, "Executions"), "\nfused|"); rows != 750 {
+		t.Errorf("the sheet has %d executions", rows)
+	}
+}
+
+func TestWorkbookOpensOnWhenCompilingPays(t *testing.T) {
+	openCLDevices(t)
+	o := interpret(t, "-size", "5000", "-program", "saxpy", "-variant", "tuned", "-variant", "compiled").wantStatus(statusOK)
+	book := openWorkbook(t, mustBuild(t, "-format", "xlsx", "-in", o.path("tuned"), "-in", o.path("compiled")))
+	wantText(t, sheetText(t, book, "Overview"), "When compiling pays", "|compiled against tuned: ", " to compile, and ")
+}

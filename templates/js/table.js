@@ -12,6 +12,8 @@ const LONG_TEXT = 48;
 const SHORT_LABEL = 16;
 /** Below this width in pixels, a table that does not fit is set as records. */
 const NARROW_TABLE = 620;
+/** The pixels that a wide card has for a table on a page of A4 or Letter. */
+const PAPER_TABLE = 1270;
 
 /** @type {Record<string, string>} */
 const BADGE_TONES = { regression: "bad", failed: "bad", improvement: "good", passed: "good", inconclusive: "warning" };
@@ -221,10 +223,17 @@ export function buildTable(table, name, memory) {
 }
 
 /**
- * On a narrow screen, a table that scrolled sideways would end in the middle of a number.
+ * On a narrow screen or on paper, a table that scrolled sideways would end in the middle of a number.
  * @param {HTMLElement} root from buildTable, once it is on the page
  */
 export function fitTable(root) {
   const frame = /** @type {HTMLElement} */ (root.querySelector(".scroll"));
-  if (frame.clientWidth < NARROW_TABLE && frame.scrollWidth > frame.clientWidth && !isPrinting()) frame.className = "records";
+  const grid = /** @type {HTMLElement} */ (frame.firstElementChild);
+  if (isPrinting()) {
+    grid.style.width = "0";
+    const needed = grid.offsetWidth;
+    grid.style.cssText = needed > PAPER_TABLE ? `zoom: ${PAPER_TABLE / needed}` : "";
+  } else if (frame.clientWidth < NARROW_TABLE && frame.scrollWidth > frame.clientWidth) {
+    frame.className = "records";
+  }
 }

@@ -97,9 +97,7 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 				return row[0] == counter.Title
 			})
 		}
-		if len(methods) > 0 {
-			content.Note = "Runs " + view.ShortName(strings.Join(methods, ", ")) + "."
-		}
+		content.Note = methodsNote(methods)
 		return content
 	})
 	if change := p.changes[key]; change != nil && change.Status == compare.Matched {
@@ -115,6 +113,21 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	s.AddLazily("Kernel time by run", func() page.Content { return byRun(r, l.summaries, profile.Kernel) })
 	s.AddLazily("Spread of single launches", func() page.Content { return p.spread(key) })
 	s.AddLazily("Buffers that it copies", func() page.Content { return buffersOfTask(r, p.fold, l) })
+}
+
+func methodsNote(methods []string) string {
+	const shown = 4
+	var names []string
+	for _, method := range methods[:min(len(methods), shown)] {
+		names = append(names, view.ShortName(method))
+	}
+	switch {
+	case len(methods) == 0:
+		return ""
+	case len(methods) > shown:
+		names = append(names, "and "+view.Plural(len(methods)-shown, "other"))
+	}
+	return "Runs " + strings.Join(names, ", ") + "."
 }
 
 func (p *taskPanels) spread(key [2]string) page.Content {

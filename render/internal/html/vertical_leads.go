@@ -112,7 +112,7 @@ func warpCharts(w *vertical.Warp, x page.Axis, base, other page.Line) page.Conte
 		line.Points = page.Thin(line.Points, mostWarpPoints)
 	}
 	overlay := page.XY(x, page.Axis{Title: w.By, Unit: w.Unit, FromZero: true}, []page.Line{base, other})
-	path := page.XY(x, page.Axis{Title: "Matched in " + other.Name, Unit: x.Unit}, []page.Line{moved})
+	path := page.XY(x, page.Axis{Title: "Matched in " + shortLabel(other.Name), Unit: x.Unit}, []page.Line{moved})
 	overlay.Height, path.Height = 260, 280
 	return page.Content{Charts: []*page.Chart{overlay, path}}
 }
@@ -125,7 +125,7 @@ func overlayCard(r *view.Report) *page.Card {
 			continue
 		}
 		if w := vertical.Overlay(r.Baseline, revision); w != nil {
-			x := page.Axis{Title: "Step of " + base.Name, Unit: model.Ordinal}
+			x := page.Axis{Title: "Step of " + shortLabel(base.Name), Unit: model.Ordinal}
 			entries = append(entries, menuEntry{
 				shortLabel(revision.Label),
 				warpCharts(w, x, base, page.Line{Name: revision.Label, Colour: page.RevisionColour(i)}), revision.Label,

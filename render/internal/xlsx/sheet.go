@@ -96,6 +96,8 @@ func (s *sheet) formatOf(column view.Column) columnFormat {
 		symbol, f.divisor, f.format = "W", 1e3, "#,##0.0"
 	case model.Bandwidth:
 		symbol, f.divisor, f.format = "GB/s", 1e9, "#,##0.00"
+	case "GFLOP/s":
+		f.format = "#,##0.00"
 	case model.Joules:
 		f.format = "#,##0.0000"
 	case model.Share, model.Change:

@@ -9,6 +9,8 @@ import { labelRows, openRows, visibleRows } from "./rows.js";
 const STRONGEST_CHANGE = 0.3;
 /** Cells at least this wide have their change written in them. */
 const LABELLED_CELL = 52;
+/** The room, in pixels, for the words at both ends of the legend. */
+const LEGEND_WORDS = 240;
 
 chartKinds.set("heat-map", ({ option, unit, data }, context) => {
   const rows = visibleRows(data.rows, context).map((index) => data.rows[index]);
@@ -29,6 +31,7 @@ chartKinds.set("heat-map", ({ option, unit, data }, context) => {
     hoverLink: false,
     orient: "horizontal",
     itemWidth: 10,
+    itemHeight: Math.max(Math.min(context.width - LEGEND_WORDS, 140), 20),
     left: "center",
     bottom: 0,
   };
