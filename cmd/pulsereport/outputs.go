@@ -108,7 +108,7 @@ func (d destination) writeDraft(path string, report *render.Report, format strin
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 64<<10)
+	buffered := bufio.NewWriterSize(scratch.Uncached(file), 64<<10)
 	if err = report.Write(buffered, format); err == nil {
 		err = buffered.Flush()
 	}

@@ -127,13 +127,6 @@ func BenchmarkLargeLogs(b *testing.B) {
 			note(name+"-1GB/100MB", largeCPU.Seconds()/smallCPU.Seconds())
 			note(name+"-1GB-MiB", largeMiB)
 		}
-		// From the second round on, the build above also pays for freeing the gigabytes of the files that it replaces.
-		fresh := filepath.Join(dir, "fresh")
-		freshCPU, _ := measureBuild(b, binary, "-in", small, "-out", fresh)
-		note("all-100MB-fresh/baseline", freshCPU.Seconds()/baseline.Seconds())
-		if err := os.RemoveAll(fresh); err != nil {
-			b.Fatal(err)
-		}
 		note("html-1GB-MB", float64(len(readText(b, filepath.Join(out, "report.html"))))/1e6)
 	}
 	reportMedians(b, figures)

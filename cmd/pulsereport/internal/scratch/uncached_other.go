@@ -1,0 +1,7 @@
+//go:build !linux
+
+package scratch
+
+import "os"
+
+func releaseCache(*os.File) {}
