@@ -49,6 +49,7 @@ INLINE int lowest(lanes v) { return JOIN(FOLD, LANES)(min, v); }
 INLINE int highest(lanes v) { return JOIN(FOLD, LANES)(max, v); }
 INLINE uint highest_index(ulanes v) { return JOIN(FOLD, LANES)(max, v); }
 
+// This also stands in for any() and all(), which are slow in PoCL.
 #define EITHER(x, y) ((x) | (y))
 INLINE int bits_of_any(lanes v) { return JOIN(FOLD, LANES)(EITHER, v); }
 

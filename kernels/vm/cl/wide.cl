@@ -4,7 +4,7 @@
 #define WIDE_DRAFT INLINE bool wide_draft(__global int *heap0, __global int *heap1, __global int *heap2, int first)
 #define BEGIN_WIDE lanes failed = 0; long left = BUDGET;
 #define PRESENT (ITEMS % LANES == 0 ? (lanes)-1 : first + OFFSETS < ITEMS)
-#define AGAIN(mask, head) if (any(mask)) { if (left < 0) return false; goto head; }
+#define AGAIN(mask, head) if (bits_of_any(mask)) { if (left < 0) return false; goto head; }
 
 INLINE lanes divide_lanes(lanes a, lanes b, lanes mask, lanes *failed) {
     *failed |= mask & (b == 0);
@@ -25,7 +25,7 @@ INLINE lanes gather(__global int *heap0, __global int *heap1, __global int *heap
                     lanes *failed) {
     int heap = number;
     uint index = at.s0;
-    if (locate(&heap, &index, SIZE) && index + LANES <= SIZE && all(at == at.s0 + UNSIGNED(OFFSETS))) {
+    if (locate(&heap, &index, SIZE) && index + LANES <= SIZE && !bits_of_any(SIGNED(at - at.s0) ^ OFFSETS)) {
         return JOIN(vload, LANES)(0, HEAP(heap) + index); // neighbours, as in a stencil
     }
     const lanes outside = at >= (number == WHOLE_HEAP ? 3u * SIZE : SIZE);

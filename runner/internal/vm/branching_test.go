@@ -124,10 +124,13 @@ func TestWideDraftsDoTheWork(t *testing.T) {
 }
 
 // Printing and stores to other elements cannot be undone, and loops that cross could not be written.
+// Without a branch, a float, a division or a look-up there is nothing to gain.
 func TestWhatHasNoWideDraft(t *testing.T) {
 	const branch = "THREAD_ID; BRF on; on: "
 	for text, want := range map[string]bool{
 		branch + "CALL f 0; HALT; f: ICONST1; RET":                                   true,
+		"ICONST1; PARALLEL_GLOAD_INDEXED 0; THREAD_ID; HALT":                         true,
+		"THREAD_ID; PARALLEL_GLOAD_INDEXED 0; HALT":                                  false,
 		branch + "ICONST1; PRINT; HALT":                                              false,
 		branch + "ICONST1; DUP; PARALLEL_GSTORE_INDEXED 0; HALT":                     false,
 		branch + "THREAD_ID; BRF in; in: THREAD_ID; BRT on; THREAD_ID; BRT in; HALT": false,

@@ -118,7 +118,8 @@ func (c *compiler) access(n *node) string {
 	case n.op == isa.GLoadIndexed:
 		return fmt.Sprintf("AT(WHOLE_HEAP, (uint)s%d.bits + %s, %d, SET(s%[1]d, ELEMENT))", top, literal(n.word), n.address)
 	case n.op == isa.GStoreIndexed:
-		return fmt.Sprintf("AT(WHOLE_HEAP, (uint)s%d.bits + %s, %d, ELEMENT = s%d.bits)", top-1, literal(n.word), n.address, top)
+		return fmt.Sprintf("AT(WHOLE_HEAP, (uint)s%d.bits + %s, %d, ELEMENT = s%d.bits)",
+			top-1, literal(n.word), n.address, top)
 	case n.op == isa.ParallelGLoadIndexed:
 		return fmt.Sprintf("AT(%d, s%d.bits, %d, SET(s%[2]d, ELEMENT))", n.word, top, n.address)
 	}

@@ -19,7 +19,7 @@ const wideLanes = 16
 const mostWide = 800
 
 // suitsAWideDraft reports whether the main program can be undone, and its loops nest.
-// The driver makes good vectors by itself of what only adds, multiplies and looks up integers.
+// The driver makes good vectors by itself of what only adds and multiplies its own integers.
 func (c *compiler) suitsAWideDraft() bool {
 	main := c.flow.main()
 	if len(main) > mostWide || c.program.Items < wideLanes {
@@ -31,7 +31,8 @@ func (c *compiler) suitsAWideDraft() bool {
 		if n.op != isa.Call && c.leavesAMark(n) {
 			return false
 		}
-		gains = gains || n.reached() && slices.Contains(gainers, n.op)
+		looksUp := n.op == isa.GLoadIndexed || n.op == isa.ParallelGLoadIndexed && n.reached() && !n.atOwnIndex()
+		gains = gains || n.reached() && (looksUp || slices.Contains(gainers, n.op))
 	}
 	loops := main.loops()
 	for _, outer := range loops {
@@ -95,7 +96,7 @@ func (c *compiler) wideDraft() {
 		}
 	}
 	halted := w.meet(w.end, nil)
-	c.line("if (left < 0 || any(failed)) return false;")
+	c.line("if (left < 0 || bits_of_any(failed)) return false;")
 	for heap, value := range halted.values {
 		if c.stored>>heap&1 != 0 {
 			c.line("store_own(heap%d + first, %s);", heap, value)

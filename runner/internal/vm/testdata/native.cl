@@ -37,7 +37,8 @@ NATIVE(lookup, int4) {
     size_t i = get_global_id(0);
     __global const int *table = (__global const int *)heap1;
     int4 x = heap0[i], h = x >> 1;
-    heap2[i] = (int4)(table[x.x], table[x.y], table[x.z], table[x.w]) - (int4)(table[h.x], table[h.y], table[h.z], table[h.w]) + x;
+    heap2[i] = (int4)(table[x.x], table[x.y], table[x.z], table[x.w]) -
+               (int4)(table[h.x], table[h.y], table[h.z], table[h.w]) + x;
 }
 
 static inline uint sum_of_digits(uint n) {
