@@ -48,3 +48,14 @@ func TestATraceWithoutSignalsHasNoChapterOnTheMachine(t *testing.T) {
 	wantText(t, page, `id="trace-timeline"`, "no signals of the machine")
 	lacksText(t, page, `id="chapter-machine"`)
 }
+
+func TestTasksOfTheSetUpAreNotAmongTheLargestChanges(t *testing.T) {
+	log := func(name string, ns int) string {
+		return writeText(t, "", name, execution("init", 9000, []kernel{{"fill", 5000}})+
+			strings.Repeat(execution("g", ns+1000, []kernel{{"alpha", ns}}), 6))
+	}
+	text := mustBuild(t, "-format", "md", "-in", log("a.json", 100_000), "-in", log("b.json", 200_000)).file("summary.md")
+	_, table, _ := strings.Cut(text, "Largest changes in kernel time")
+	wantText(t, table, "g.alpha")
+	lacksText(t, table, "init.fill")
+}

@@ -152,6 +152,8 @@ func LargestChanges(c *compare.Comparison, fold Fold) *Table {
 		case r != nil:
 			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), r.Kind(),
 				r.Split().String())
+		case model.Add(task.Split().BaseLaunches, task.Split().NewLaunches) == 0:
+			// It runs in the set-up only, so a step has nothing of it to change.
 		case task.Status == compare.Matched:
 			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change),
 				[]any{VerdictText(task.Verdict), task.Split().String()})...)
