@@ -123,6 +123,23 @@ func TestWideDraftsDoTheWork(t *testing.T) {
 	}
 }
 
+// The divisor waits through a loop, which leaves 0 in the lanes of the work items that have halted.
+func TestAWideDraftDividesIdleLanesByNoZero(t *testing.T) {
+	const text = `THREAD_ID; ICONST 9; THREAD_ID; ILT; BRT on; HALT
+		on: ICONST 7; THREAD_ID; PARALLEL_GLOAD_INDEXED 0
+		again: DUP; ICONST 0; ILT; BRT out; ICONST 100; IADD; DUP; ICONST 0; ILT; BRF again
+		out: IDIV; PARALLEL_GSTORE_INDEXED 2; HALT`
+	e := openDevice(t, nil)
+	p := assemble(t, text, 19)
+	k := compiledFor(opencl.CPU, e, p)
+	if err := disagreement(e, p, k); err != nil {
+		t.Error(err)
+	}
+	if !hasWideDraft(k) || !strings.Contains(k.source.Text, " / "+literal(7)) {
+		t.Error("no draft divides by the literal")
+	}
+}
+
 // Printing and stores to other elements cannot be undone, and loops that cross could not be written.
 // Without a branch, a float, a division or a look-up there is nothing to gain.
 func TestWhatHasNoWideDraft(t *testing.T) {

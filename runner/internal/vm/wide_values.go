@@ -65,12 +65,15 @@ func (w *widener) gather(heap, index string, base int32, here *way) string {
 // operate pops an operation's operands, and gives its result.
 func (w *widener) operate(n *node, here *way) string {
 	expression := wideExpressions[n.op]
-	if divisor := n.stack[max(0, len(n.stack)-2)]; n.op == isa.IDiv && divisor.from == fromConstant && divisor.value > 0 {
-		expression = "$a / $b" // which the compiler makes a multiplication
-	}
 	a, b := here.pop(), ""
 	if strings.Contains(strings.ToLower(expression), "$b") {
 		b = here.pop()
+	}
+	if n.op == isa.IDiv {
+		// The compiler makes this a multiplication. It takes the literal, since idle lanes of b may hold 0.
+		if divisor := n.stack[len(n.stack)-2]; divisor.from == fromConstant && divisor.value > 0 {
+			expression = "$a / " + literal(divisor.value)
+		}
 	}
 	floats := func(value string) string { return "FLOATS(" + cmp.Or(w.raw[value], value) + ")" }
 	names := strings.NewReplacer("$a", a, "$b", b, "$A", floats(a), "$B", floats(b), "$mask", here.mask)
