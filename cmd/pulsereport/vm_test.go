@@ -21,7 +21,12 @@ func TestVMVariantsCompareTaskByTask(t *testing.T) {
 		t.Skipf("skipped: %v", err)
 	}
 	o := interpret(t, "-size", "5000", "-program", "saxpy", "-variant", "native", "-variant", "tuned", "-variant", "host").wantStatus(statusOK)
-	summary := summarise(t, "-in", o.path("native"), "-in", o.path("tuned"), "-in", o.path("host"))
+	built := mustBuild(t, "-in", o.path("native"), "-in", o.path("tuned"), "-in", o.path("host"))
+	summary := built.summary()
+	lacksText(t, built.file("summary.md"), "change points")
+	if len(summary.ChangePoints) == 0 {
+		t.Error("summary.json has no change points")
+	}
 	if len(summary.Comparisons) != 2 {
 		t.Fatalf("comparisons: %s", asJSON(t, summary.Comparisons))
 	}

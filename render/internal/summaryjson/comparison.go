@@ -66,10 +66,11 @@ func gateOf(gate compare.Gate) store.Gate {
 
 func changePointsOf(r *view.Report) []store.ChangePoint {
 	points := []store.ChangePoint{}
-	if r.History == nil {
+	history := r.StoredHistory
+	if history == nil {
 		return points
 	}
-	for _, trend := range slices.Concat(r.History.Measures(), r.History.Tasks, r.History.Benchmarks) {
+	for _, trend := range slices.Concat(history.Measures(), history.Tasks, history.Benchmarks) {
 		for _, point := range trend.ChangePoints {
 			points = append(points, store.ChangePoint{
 				Revision: r.Revisions[point.Revision].Label, Metric: trend.Measure.Name, Graph: orNull(trend.Graph),

@@ -40,6 +40,8 @@ type Report struct {
 	Results
 	// Shown are the revisions that views set side by side: all, or the baseline and the latest.
 	Shown []*profile.Revision
+	// StoredHistory is for summary.json, which has change points for the variants of a built-in workload too.
+	StoredHistory *compare.History
 
 	statistics map[*profile.Revision]func() (byGraph, byFamily []profile.Statistic)
 }
@@ -50,8 +52,10 @@ const mostShown = 6
 // NewReport prepares results for showing.
 func NewReport(results Results) *Report {
 	r := &Report{Results: results, Shown: slices.Clone(results.Revisions), statistics: describeOnce(results.Revisions)}
-	if r.History != nil && areVariants(r.Revisions) {
-		r.History = nil
+	if r.StoredHistory = r.History; r.History != nil && areVariants(r.Revisions) {
+		if r.History = nil; fromKernelFile(r.Baseline) {
+			r.StoredHistory = nil
+		}
 	}
 	for at := 0; len(r.Shown) > mostShown; {
 		if r.Shown[at] == r.Baseline {

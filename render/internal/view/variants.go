@@ -30,12 +30,12 @@ func fromKernelFile(revision *profile.Revision) bool {
 		})
 }
 
-// areVariants reports whether the revisions are alternatives of a kernel file, whose order tells no history.
+// areVariants reports whether the revisions are alternatives of a workload, whose order tells no history.
 func areVariants(revisions []*profile.Revision) bool {
 	seen := map[[2]string]bool{}
 	for _, revision := range revisions {
 		variant := [2]string{workloadFlag(revision, "variant"), workloadFlag(revision, "device")}
-		if variant[0] == "" || seen[variant] || !fromKernelFile(revision) {
+		if variant[0] == "" || seen[variant] {
 			return false
 		}
 		seen[variant] = true
