@@ -110,7 +110,7 @@ func trimMemoryTable(t *view.Table) *view.Table {
 	for _, row := range t.Rows {
 		for i, cell := range row {
 			if name, isText := cell.(string); isText && t.Columns[i].Style == "" {
-				row[i] = view.ShortName(name)
+				row[i] = model.ShortName(name)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (b *timelineBuilder) name(text string) int {
 	index, known := b.names[text]
 	if !known {
 		index = len(b.Names)
-		b.names[text], b.Names = index, append(b.Names, view.ShortName(text))
+		b.names[text], b.Names = index, append(b.Names, model.ShortName(text))
 	}
 	return index
 }
@@ -75,7 +75,7 @@ func (b *timelineBuilder) buffer(index int32) int64 {
 	if !known {
 		buffer := b.run.Buffers[index]
 		row, b.buffers[index] = int64(len(b.Buffers)), int64(len(b.Buffers))
-		b.Buffers = append(b.Buffers, timelineBuffer{view.ShortName(buffer.Name()), b.name(buffer.Graph.Name), b.name(view.DeviceName(b.run, buffer.Device)), page.Value(buffer.Size)})
+		b.Buffers = append(b.Buffers, timelineBuffer{model.ShortName(buffer.Name()), b.name(buffer.Graph.Name), b.name(view.DeviceName(b.run, buffer.Device)), page.Value(buffer.Size)})
 		b.rows--
 	}
 	return row

@@ -24,11 +24,11 @@ func (m memoryViews) use() *page.Card {
 		var notes []string
 		levels := run.Levels()
 		for i, levels := range levels[:min(len(levels), mostDevices)] {
-			name, device := view.ShortName(run.Log.Devices[i]), run.Devices[i]
+			name, device := model.ShortName(run.Log.Devices[i]), run.Devices[i]
 			points := page.Thin(levelPoints(levels), m.share(mostPoints)/min(len(run.Devices), mostDevices))
 			peak := levels[slices.IndexFunc(levels, func(l memory.Level) bool { return l.Bytes == device.Peak })]
 			pass := run.Passes[peak.Pass]
-			where := view.StepWords(pass.Step) + ", " + view.ShortName(pass.Graph.Name)
+			where := view.StepWords(pass.Step) + ", " + model.ShortName(pass.Graph.Name)
 			lines = append(lines, page.Line{Name: name, Colour: page.RevisionColour(i), Points: points},
 				page.Line{Name: name, Colour: page.RevisionColour(i), Symbol: "diamond", Points: []page.Point{{X: float64(peak.Position), Y: peak.Bytes, Note: "peak in " + where}}})
 			notes = append(notes, fmt.Sprintf("%s: peak %s (◆ %s, line %d); %s stays allocated.", name, model.Bytes.Format(device.Peak), where, device.PeakLine, model.Bytes.Format(device.HeldAtEnd)))

@@ -27,8 +27,8 @@ func bufferSubjects(r *view.Report, all *page.Subjects) {
 		for _, b := range buffers {
 			s := all.Get("buffer", b.Name())
 			if s.Summary == "" {
-				s.Label = view.ShortName(b.Name())
-				s.Summary = fmt.Sprintf("%s, first in %s", model.Bytes.Format(b.Size), view.ShortName(b.Graph.Name))
+				s.Label = model.ShortName(b.Name())
+				s.Summary = fmt.Sprintf("%s, first in %s", model.Bytes.Format(b.Size), model.ShortName(b.Graph.Name))
 				s.AddLazily("Findings", func() page.Content { return findingsOn(r, b.Name()) })
 			}
 			if model.Measured(b.Size) {
@@ -51,7 +51,7 @@ func bufferFacts(run *memory.Run, b *memory.Buffer) page.Content {
 	}
 	content := page.Brief(t)
 	if device := view.DeviceName(run, b.Device); device != "" {
-		content.Note = "On " + view.ShortName(device) + ". "
+		content.Note = "On " + model.ShortName(device) + ". "
 	}
 	if b.AtPeak {
 		content.Note += "Part of the peak. "

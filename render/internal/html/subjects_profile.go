@@ -72,7 +72,7 @@ func taskSubjects(r *view.Report, all *page.Subjects) {
 func (p *taskPanels) describe(s *page.Subject, l *line) {
 	r, key := p.report, [2]string{l.graph, l.task}
 	s.Label, s.Summary = l.row().Label, summaryOf(r, l.summaries, profile.Kernel, " a step")
-	s.AlsoNamed(view.ShortName(l.task))
+	s.AlsoNamed(model.ShortName(l.task))
 	if l.graph == model.StepGraph {
 		s.AlsoNamed(l.task)
 	}
@@ -119,7 +119,7 @@ func methodsNote(methods []string) string {
 	const shown = 4
 	var names []string
 	for _, method := range methods[:min(len(methods), shown)] {
-		names = append(names, view.ShortName(method))
+		names = append(names, model.ShortName(method))
 	}
 	switch {
 	case len(methods) == 0:
@@ -151,7 +151,7 @@ func graphSubjects(r *view.Report, all *page.Subjects) {
 				continue
 			}
 			s := all.Get("graph", l.graph)
-			s.Label, s.Summary = view.ShortName(l.graph), summaryOf(r, l.summaries, profile.Total, " a step")
+			s.Label, s.Summary = model.ShortName(l.graph), summaryOf(r, l.summaries, profile.Total, " a step")
 			s.AddLazily("Launches × time", func() page.Content {
 				return figuresOf(r, l.summaries, profile.Total, profile.CopyIn, profile.CopyOut, profile.Dispatch,
 					profile.Uploaded, profile.Downloaded)
@@ -192,7 +192,7 @@ func scopeSubjects(r *view.Report, all *page.Subjects) {
 	}
 	for scope, of := range summaries {
 		s := all.Get(scope.Kind.String(), scope.Name)
-		s.Label, s.Summary = view.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
+		s.Label, s.Summary = model.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
 		// Paths name a Python function without its file and line, which a cause writes as train.py:84.
 		source, function, inFile := strings.Cut(s.Name, "): ")
 		if s.AlsoNamed(function); inFile {

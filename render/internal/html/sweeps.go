@@ -36,7 +36,7 @@ func sweepsCard(r *view.Report) *page.Card {
 				card.Note += " There are more sweeps than fit; -include chooses some."
 				break
 			}
-			label := fmt.Sprintf("%s by %s", view.ShortName(sweep.Family), view.ShortName(sweep.Argument))
+			label := fmt.Sprintf("%s by %s", model.ShortName(sweep.Family), model.ShortName(sweep.Argument))
 			if len(sweep.Curves) > curvesAtOnce {
 				label += fmt.Sprintf(" (part %d)", part+1)
 			}
@@ -74,7 +74,7 @@ func sweepCharts(r *view.Report, sweep *profile.Sweep, curves []*profile.Curve) 
 			}
 		}
 		chart := sweepChart(sweep, lines)
-		if chart.Caption = view.ShortName(curve.Label); len(curves) > 1 {
+		if chart.Caption = model.ShortName(curve.Label); len(curves) > 1 {
 			chart.Height = 250
 		}
 		content.Charts = append(content.Charts, chart)
@@ -83,7 +83,7 @@ func sweepCharts(r *view.Report, sweep *profile.Sweep, curves []*profile.Curve) 
 }
 
 func sweepLine(sweep *profile.Sweep, points map[string]*profile.Benchmark, name, colour string) page.Line {
-	line := page.Line{Name: view.ShortName(name), Colour: colour}
+	line := page.Line{Name: model.ShortName(name), Colour: colour}
 	for at, step := range sweep.Steps {
 		if b := points[step]; b != nil {
 			line.Points = append(line.Points, page.Point{X: float64(at), Y: b.Results[0].Steady})
@@ -106,5 +106,5 @@ func sweepChart(sweep *profile.Sweep, lines []page.Line) *page.Chart {
 	if y.FromZero = !y.Log; y.Log {
 		y.Title += " (logarithmic)"
 	}
-	return page.XY(page.Axis{Title: view.ShortName(sweep.Argument), Names: sweep.Steps}, y, lines)
+	return page.XY(page.Axis{Title: model.ShortName(sweep.Argument), Names: sweep.Steps}, y, lines)
 }

@@ -109,7 +109,7 @@ func (t *timeline) trackLane(track *vertical.Track, marks int) *lane {
 		}
 		l.Lengths = append(l.Lengths, math.Round(model.Add(levels[i], 0)))
 		if len(track.Labels) == len(levels) {
-			l.Texts = append(l.Texts, t.name(view.ShortName(track.Labels[i])))
+			l.Texts = append(l.Texts, t.name(model.ShortName(track.Labels[i])))
 		}
 	}
 	return l
@@ -191,7 +191,7 @@ func (t *timeline) addCommands(l *lane, data *model.Run, spans []model.Span) {
 	case longest.Metric == model.CopyOutTime:
 		tone, text = toneCopyOut, "Copy-out"
 	case longest.Task != model.WholeGraph:
-		text = view.ShortName(data.Tasks[longest.Task].Name)
+		text = model.ShortName(data.Tasks[longest.Task].Name)
 	}
 	if len(spans) > 1 {
 		text += " and shorter commands"

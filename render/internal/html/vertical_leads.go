@@ -91,7 +91,7 @@ func scatterPlot(a *vertical.Anomaly, lead *vertical.Lead) *page.Chart {
 		slices.SortStableFunc(groups[i].Points, func(p, q page.Point) int { return cmp.Compare(p.X, q.X) })
 		groups[i].Points = page.Thin(groups[i].Points, mostScatterPoints)
 	}
-	x := page.Axis{Title: view.ShortName(lead.Signal.Label()), Unit: lead.Signal.LevelUnit()}
+	x := page.Axis{Title: model.ShortName(lead.Signal.Label()), Unit: lead.Signal.LevelUnit()}
 	if x.Unit == model.Share {
 		x.Title += ", share of the time"
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/vertical"
-	"github.com/pulsereport/pulsereport/render/internal/view"
 )
 
 // isPart tells the tracks of single threads and CPUs; GPUs are always shown one by one.
@@ -38,7 +37,7 @@ func (t *timeline) varying(tracks []*vertical.Track) []*vertical.Track {
 				samples++
 			}
 		}
-		if text := fmt.Sprintf("%s (%s)", view.ShortName(track.Key().Label()), track.Unit.Format(first)); samples > 1 {
+		if text := fmt.Sprintf("%s (%s)", model.ShortName(track.Key().Label()), track.Unit.Format(first)); samples > 1 {
 			flat = append(flat, text)
 		} else if samples == 1 {
 			single = append(single, text)

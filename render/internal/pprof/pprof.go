@@ -88,7 +88,7 @@ func (p *writer) location(frame *flame.Frame) *pprof.Location {
 		const longest = 4096
 		id, name := uint64(len(p.Location)+1), view.Clip(frame.Name, longest)
 		if frame.Kind == model.KernelEvent.String() {
-			name = view.ShortName(frame.Name)
+			name = model.ShortName(frame.Name)
 		}
 		function := &pprof.Function{ID: id, Name: view.Printable(name)}
 		p.locations[key] = &pprof.Location{ID: id, Line: []pprof.Line{{Function: function}}}

@@ -49,7 +49,7 @@ func changeTable(rows []changeRow) *Table {
 		low, high := row.Bounds()
 		t.Add(slices.Concat([]any{row.level, row.name, row.label}, cells, []any{
 			row.Estimate(), low, high, row.P, row.Interval(), VerdictText(row.Verdict), status, row.Split().String(),
-			row.Advice(), ShortName(former), note,
+			row.Advice(), model.ShortName(former), note,
 		})...)
 	}
 	return t

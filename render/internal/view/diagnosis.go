@@ -85,7 +85,7 @@ const ScopeChangesNote = "Kernel time a step, largest change first. " + ScopesNo
 func scopeRows(scopes []*compare.ScopeChange) (rows []changeRow) {
 	for _, s := range scopes {
 		rows = append(rows, changeRow{
-			Change: &s.Change, level: s.Kind.String(), name: s.Name, label: ShortName(s.Name), status: s.Status,
+			Change: &s.Change, level: s.Kind.String(), name: s.Name, label: model.ShortName(s.Name), status: s.Status,
 		})
 	}
 	return rows

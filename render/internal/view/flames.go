@@ -39,7 +39,7 @@ func FrameName(kind, name string) string {
 	const longest = 120
 	switch kind {
 	case model.KernelEvent.String():
-		return ShortName(name)
+		return model.ShortName(name)
 	case model.FunctionEvent.String():
 		name = builtIn.ReplaceAllString(name, "$1 (built-in)")
 	case flame.Method:

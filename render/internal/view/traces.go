@@ -95,7 +95,7 @@ func LargestScopes(revision *profile.Revision) *Table {
 		full := len(t.Rows) + ofEachKind
 		for _, s := range revision.Scopes {
 			if ns := s.Steady[profile.Kernel]; s.Kind == kind && ns > 0 && len(t.Rows) < full {
-				t.Add(kind.String(), ShortName(s.Name), s.Steady[profile.Launches], ns,
+				t.Add(kind.String(), model.ShortName(s.Name), s.Steady[profile.Launches], ns,
 					Known(Fraction(ns, revision.Steady[profile.Kernel])))
 			}
 		}
