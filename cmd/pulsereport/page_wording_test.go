@@ -59,3 +59,9 @@ func TestTasksOfTheSetUpAreNotAmongTheLargestChanges(t *testing.T) {
 	wantText(t, table, "g.alpha")
 	lacksText(t, table, "init.fill")
 }
+
+func TestOneLaunchIsNotToldToBecomeFewer(t *testing.T) {
+	log := strings.Repeat(execution("g", 100_000, []kernel{{"alpha", 50_000}}, "TOTAL_DISPATCH_KERNEL_TIME", 49_000), 6)
+	text := mustBuild(t, "-format", "md", "-in", writeText(t, "", "a.json", log)).file("summary.md")
+	wantText(t, text, "The one launch of a step takes", "Give the launch more work.")
+}

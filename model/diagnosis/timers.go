@@ -168,13 +168,14 @@ func (t *timed) launches() model.Cause {
 				model.Nanoseconds.Format(s.host), detail)
 		}
 	}
-	subject := "The one launch of a step takes"
+	subject, remedy := "The one launch of a step takes", onlyLaunch
 	if launches > 1 {
+		remedy = LaunchOverhead
 		subject = fmt.Sprintf("The %s launches of a step take about %s each beside their kernels, or",
 			model.Count.Format(launches), model.Nanoseconds.Format(part(s)/launches))
 	}
 	return model.Cause{
-		Kind: LaunchOverhead, Where: t.where(part), GainNS: part(s), Advice: t.remedy(LaunchOverhead),
+		Kind: LaunchOverhead, Where: t.where(part), GainNS: part(s), Advice: t.remedy(remedy),
 		Evidence: fmt.Sprintf("%s %s%s.", subject, model.Nanoseconds.Format(part(s)), detail),
 	}
 }

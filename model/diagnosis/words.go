@@ -20,6 +20,7 @@ const (
 	pageableDownload = PageableCopy + " " + download
 	serialDownload   = SerialCopy + " " + download
 	replayedLaunches = LaunchOverhead + " in a graph"
+	onlyLaunch       = LaunchOverhead + " of one kernel"
 )
 
 var plainRemedies = map[string]string{
@@ -27,6 +28,7 @@ var plainRemedies = map[string]string{
 	Synchronisation:  "Keep the value on the device, or wait later and less often, so that the host stays ahead.",
 	LaunchOverhead:   "Launch fewer, larger kernels, or capture them once and replay them with cudaGraphLaunch.",
 	replayedLaunches: "They are already replayed as a graph; fuse kernels, or give each replay more work.",
+	onlyLaunch:       "Give the launch more work.",
 	Allocation:       "Allocate once and reuse the buffers, or take them from a pool with cudaMallocAsync.",
 	StreamWait:       "Look for a wait on an event or another device, for another program on the device, or for work that the trace lacks.",
 	PageableCopy:     "Allocate the host's buffer with cudaMallocHost, and copy with cudaMemcpyAsync on a stream of its own.",
