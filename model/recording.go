@@ -9,6 +9,8 @@ const WallClock = "wall clock"
 type Recording struct {
 	// Command is empty for records that came over a socket.
 	Command []string
+	// Fingerprint is the same for the runs of a kernel file's variant until that is edited.
+	Fingerprint string
 	// Listened is the address on which such records were received.
 	Listened string
 	Start    time.Time

@@ -42,6 +42,7 @@ func Load(inputs []string, options Options) ([]*model.Revision, error) {
 		return nil, err
 	}
 	shortenNames(revisions)
+	leaveOutEditedKernels(revisions)
 	return revisions, leaveOutFailedRuns(revisions)
 }
 

@@ -57,7 +57,7 @@ func (l *loader) readRunDir(dir string) (*model.Run, error) {
 	if manifest.Incomplete {
 		warnings = append(warnings, model.Warning{Kind: incompleteRun, File: dir, Text: "the run is incomplete: " + run.Recording.Incomplete})
 	}
-	run.Warnings = append(run.Warnings, warnings...)
+	run.Warnings = slices.Concat(run.Warnings, warnings, skippedVariants(manifest))
 	for _, listed := range manifest.Files {
 		if listed.Role == store.RoleTimes && len(run.Records) > 0 {
 			stampRecords(run, filepath.Join(dir, listed.Name))
@@ -126,6 +126,7 @@ func recordingOf(manifest store.Manifest) *model.Recording {
 		Command: manifest.Command, Listened: manifest.Listened, Start: manifest.Start, Duration: model.Missing(), ExitStatus: manifest.ExitStatus,
 		Device: orEmpty(manifest.Device), Driver: orEmpty(manifest.Driver), Commit: orEmpty(manifest.GitCommit), Modified: manifest.GitModified,
 		CommitDate: manifest.GitDate, CommitDepth: manifest.GitDepth, Notes: manifest.Notes, Alpha: manifest.Alpha,
+		Fingerprint: manifest.Fingerprint,
 	}
 	if manifest.DurationNS != nil {
 		recording.Duration = float64(*manifest.DurationNS)

@@ -37,7 +37,7 @@ func (r *run) conclude(fault error) error {
 	if fault != nil {
 		reason = "the recorder failed: " + fault.Error()
 	}
-	fault = cmp.Or(fault, r.dir.End(r.exit.At, reason))
+	fault = cmp.Or(fault, r.dir.End(r.exit.At, reason+r.workloadCause(reason)))
 	remedy := ""
 	// What was collected is judged as a report would see it: complete.
 	if fault == nil && reason == "" {

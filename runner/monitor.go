@@ -185,7 +185,7 @@ func namesOf(gpus []*gpu.Device) string {
 
 // announcedDevice takes in the workload's announcement. It reports whether there will be no later one.
 func (m *monitor) announcedDevice(last bool) (gpus []*gpu.Device, final bool) {
-	var announced struct{ Device, Driver, UUID string }
+	var announced announcement
 	path := m.dir.File(announcementName)
 	content, err := os.ReadFile(path)
 	if err != nil || json.Unmarshal(content, &announced) != nil {
@@ -193,6 +193,7 @@ func (m *monitor) announcedDevice(last bool) (gpus []*gpu.Device, final bool) {
 	}
 	_ = os.Remove(path) // run.json does not list it, so it does no harm
 	m.dir.Manifest.Device, m.dir.Manifest.Driver = &announced.Device, &announced.Driver
+	m.dir.Manifest.Fingerprint = announced.Fingerprint
 	if m.nvmlErr == nil {
 		if device := m.nvml.Find(announced.UUID, announced.Device); device != nil {
 			gpus = append(gpus, device)

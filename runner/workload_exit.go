@@ -37,6 +37,18 @@ func (r *run) workloadMessage() (message string, own bool) {
 	return r.lastLines(rundir.StderrName), false
 }
 
+// workloadCause continues the reason for which a workload's run is incomplete, so that a report can give it.
+func (r *run) workloadCause(reason string) string {
+	if reason == "" || !r.job.Workload || r.interrupted {
+		return ""
+	}
+	message, _ := r.workloadMessage()
+	if first, _, _ := strings.Cut(message, "\n"); first != "" {
+		return ": " + first
+	}
+	return ""
+}
+
 // refused removes a run that measured nothing. A job that is skipped fails only if no other is left.
 func (r *run) refused(message string) error {
 	skips := strings.HasPrefix(message, skipPrefix)

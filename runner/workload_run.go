@@ -80,7 +80,11 @@ func (w Workload) execute(ctx context.Context, dir string, stdout io.Writer) (ou
 		options.Device = &device
 	}
 	outcome = workloadOutcome{title: w.Name + " " + settings.Variant, device: device.Name, verdict: "the result is right"}
-	if err := announceDevice(dir, device); err != nil {
+	announced := announcement{Device: device.Name, Driver: device.Driver, UUID: device.UUID}
+	if chosen.Fingerprint != nil {
+		announced.Fingerprint = chosen.Fingerprint(settings)
+	}
+	if err := announced.write(dir); err != nil {
 		return outcome, err
 	}
 	if w.Profiled() {
@@ -141,13 +145,21 @@ func watchPowerOf(device opencl.Device) (meter *gpu.PowerMeter, stop func()) {
 	return meter, func() { meter.Stop(); library.Close() }
 }
 
-// announceDevice writes device.json whole or not at all, since the recording process polls for it.
-func announceDevice(dir string, device opencl.Device) error {
-	content, err := json.Marshal(map[string]string{"device": device.Name, "driver": device.Driver, "uuid": device.UUID})
+// An announcement is what a workload tells the recorder as it starts.
+type announcement struct {
+	Device      string `json:"device"`
+	Driver      string `json:"driver"`
+	UUID        string `json:"uuid"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// write leaves the file whole or not at all, since the recording process polls for it.
+func (a announcement) write(dir string) error {
+	content, err := json.Marshal(a)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, "device.json")
+	path := filepath.Join(dir, announcementName)
 	if err := os.WriteFile(path+".part", content, 0o666); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +51,8 @@ func TestKernelFileIsRankedPastARefusedShape(t *testing.T) {
 	o := recordInto(t, "", append(flags, "-report")).wantStatus(statusOK, "Skipped second-65536", "CL_INVALID_WORK")
 	wantText(t, o.stdout, "the outputs agree with variant first", "Variants, the fastest first (measured peaks: ",
 		"Of its peak", "step 4")
+	wantText(t, o.file("report/summary.md"), "Skipped second-65536", "scale.toml:10")
+	wantText(t, o.file("report/summary.json"), "variant-skipped")
 	book := openWorkbook(t, mustBuild(t, "-format", "xlsx", "-in", o.path("first"), "-in", o.path("second-64")))
 	wantText(t, sheetText(t, book, "Overview"), "Variants, the fastest first", "|first|||baseline", "|second-64|")
 	summary := summarise(t, "-in", o.path("first"), "-in", o.path("second-64"))
@@ -92,6 +95,66 @@ func TestKernelFileFaults(t *testing.T) {
 	if _, err := os.Stat(broken.wantStatus(2, "scale.cl:3:", "fctor").dir); err == nil {
 		t.Error("a source that does not compile left a run")
 	}
+}
+
+func TestAnEditedKernelIsNotPooledWithItsEarlierRuns(t *testing.T) {
+	path := kernelFile(t, scaleSource, "")
+	flags := withVariant(t, path, `"x", "y", 2, 0`, "[64]")
+	dir := recordInto(t, "", append(flags, "-repeat", "2")).wantStatus(statusOK).dir
+	edit := func(from, to string) {
+		text := readText(t, path)
+		at := strings.LastIndex(text, from)
+		writeText(t, filepath.Dir(path), filepath.Base(path), text[:at]+to+text[at+len(from):])
+	}
+	edit("[64]", "[32]")
+	o := recordInto(t, dir, append(flags, "-variant", "second", "-report")).wantStatus(statusOK)
+	wantText(t, o.stderr, "second is left with 1 of its 3 runs")
+	lacksText(t, o.stderr, "first is left")
+
+	edit("2, 0", "2, 1")
+	recordInto(t, dir, append(flags, "-variant", "second")).wantStatus(1)
+	text := mustBuild(t, "-in", dir).file("summary.md")
+	wantText(t, text, "second has no run that ended well", "has -1 at index 70")
+}
+
+func TestADownloadFeedsNoLaterStep(t *testing.T) {
+	path := kernelFile(t, `__kernel void scale(__global float *x, __global float *y, float factor, int mode) {
+		if (get_global_id(0) == 0) printf("saw %d\\n", (int)x[0]++);
+	}`, "")
+	text := strings.Replace(readText(t, path), "fill = 3", `fill = 3, upload = "step", download = "step"`, 1)
+	o := recordInto(t, "", []string{"-workload", writeText(t, filepath.Dir(path), "again.toml", text)})
+	if o.wantStatus(statusOK); strings.Count(o.stdout, "saw 3") != 4 {
+		t.Errorf("the steps print\n%s", o.stdout)
+	}
+}
+
+func TestHeadersAreIncludedAsTheCompilerWould(t *testing.T) {
+	dir := filepath.Dir(kernelFile(t, `/* Not this:
+#include "once.h"
+*/
+#ifdef NEVER
+#include "once.h"
+#else
+#include "once.h" /* but this,
+  and only once */
+#endif
+#include "once.h"
+#include <far.h>
+__constant char text[] = "/*";
+#include "last.h"
+`+strings.Replace(scaleSource, "factor *", "one() * FAR * LAST * factor * fctor *", 1), `options = "-I inc"`))
+	writeText(t, dir, "once.h", "#pragma once\n/* a comment */\nfloat one(void) { return 1; }\n")
+	writeText(t, dir, "last.h", "#define LAST 1")
+	writeText(t, dir, "inc/far.h", "#define FAR 1\n")
+	o := recordInto(t, "", []string{"-workload", filepath.Join(dir, "my scale.toml")}).wantStatus(2, "scale.cl:16:", "fctor")
+	if strings.Count(o.stderr, "error:") != 1 {
+		t.Errorf("there are other errors:\n%s", o.stderr)
+	}
+}
+
+func TestARequiredShapeIsNamed(t *testing.T) {
+	path := kernelFile(t, "__attribute__((reqd_work_group_size(2, 1, 1))) "+scaleSource, "")
+	recordInto(t, "", []string{"-workload", path}).wantStatus(2, "scale.toml:7", "reqd_work_group_size is [2 1 1]")
 }
 
 func TestAHangingKernelIsEnded(t *testing.T) {

@@ -38,7 +38,8 @@ func chosenJobs(c *cli.Context) ([]runner.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(commands) == 1 {
+	// A kernel file's variant joins the variants that are there already.
+	if len(commands) == 1 && (!isKernelFile(c) || len(manifestsIn(c.String("out"), labelledRuns)) == 0) {
 		labels = []string{""}
 	}
 	if c.IsSet("label") {

@@ -13,6 +13,10 @@ import (
 	"github.com/pulsereport/pulsereport/runner"
 )
 
+func isKernelFile(c *cli.Context) bool {
+	return strings.EqualFold(filepath.Ext(c.String("workload")), ".toml")
+}
+
 // dropSkipped forgets the variants that the device has refused.
 func (s *sequence) dropSkipped() {
 	for _, dir := range s.display.skipped {
@@ -24,7 +28,7 @@ func (s *sequence) dropSkipped() {
 // fastestLast orders a kernel file's variants so that the report's headline, which is about the last, names the best
 // of those after the baseline. Inputs that cannot be read stay as they are, for the build to refuse.
 func fastestLast(c *cli.Context, inputs []string) []string {
-	if !strings.EqualFold(filepath.Ext(c.String("workload")), ".toml") || len(inputs) < 3 {
+	if !isKernelFile(c) || len(inputs) < 3 {
 		return inputs
 	}
 	data, err := parse.Load(inputs, parse.Options{})

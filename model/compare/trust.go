@@ -11,6 +11,9 @@ import (
 
 // Untimed says why the revision's times lack a part of its work, and is empty if they do not.
 func Untimed(revision *profile.Revision) string {
+	if why := revision.Failure(); why != "" {
+		return fmt.Sprintf("%s has no run that ended well: %s", revision.Label, why)
+	}
 	// The wall time of a command holds whatever it ran, on a device or not.
 	wallTime := len(profile.Tasks(revision.AllGraphs)) == 0 && !slices.Contains(revision.Sources, "TornadoVM")
 	if _, bailedOut := revision.Warning(model.Bailout); !bailedOut || wallTime {

@@ -147,6 +147,18 @@ func (r *Run) brokeOff() bool {
 	return r.Data.Recording != nil && r.Data.Recording.Incomplete != "" || slices.Contains(r.StepOf, Partial)
 }
 
+// Failure says why the latest run of a workload failed, if all of them did before their first steady step.
+func (r *Revision) Failure() (why string) {
+	for _, run := range r.Runs {
+		made := run.Data.Recording
+		if !made.IsWorkload() || made.Incomplete == "" || run.hasSteadyStep() {
+			return ""
+		}
+		why = made.Incomplete
+	}
+	return why
+}
+
 // withoutCommonGraph finds runs whose step is only a part of the step of most.
 func withoutCommonGraph(runs []*Run) func(*Run) string {
 	inStep := func(run *Run) (names []string) {

@@ -18,6 +18,8 @@ type Manifest struct {
 	Start    time.Time `json:"start"`
 	// Collect says how the program was measured, and is empty for [CollectTornado].
 	Collect string `json:"collect,omitempty"`
+	// Fingerprint is a hash of the source, buffers and launches of a kernel file's variant.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// DurationNS is the wall time from Start to the end.
 	DurationNS *int64 `json:"duration_ns"`
 	// CPUNS is the processor time of the program and the children that it waited for.

@@ -35,6 +35,7 @@ func spelt(value any) string {
 
 func (d defines) source() string {
 	var b strings.Builder
+	b.WriteString("#line 1 \"the kernel file's defines\"\n")
 	for _, name := range slices.Sorted(maps.Keys(d)) {
 		fmt.Fprintf(&b, "#define %s %s\n", name, spelt(d[name]))
 	}

@@ -55,12 +55,6 @@ func TestSweepsAreSpeltOut(t *testing.T) {
 		t.Errorf("%s has the global size %v; misfits: %v and %v", v.name, v.launches[0].global, v.misfit,
 			f.variants[4].misfit)
 	}
-	// Lines 1 to 3 are the define, a mark and "one"; the header's third line is the seventh.
-	if log := inUsersFiles("<kernel>:7:1: a\n<kernel>:9:2: b", f.variants[1].source.Text); !strings.Contains(log,
-		"h.h:3:1: a") ||
-		!strings.HasSuffix(log, "k.cl:3:2: b") {
-		t.Errorf("the log is %q", log)
-	}
 }
 
 func TestFaultsAreNamedWithTheirLine(t *testing.T) {
@@ -81,9 +75,32 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		{`[2, 4]`, `[2, 2]`, `two variants are named wide-WIDTH-2-64`},
 		{`"k.cl"`, `"absent.cl"`, `k.toml:1: source: `},
 		{`"k.cl"`, `k.cl`, `k.toml:1: `},
+		{`[1024] }`, `[1024], bytes = 8 }, { kernel = "k", global = [1] }`, `variant plain, launch 2: bytes is missing`},
 	} {
 		if _, err := load(t, strings.Replace(sample, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: got %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
+func TestAFingerprintFollowsWhatAStepDoes(t *testing.T) {
+	of := func(text string) string {
+		f, err := load(t, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f.variants[0].fingerprint()
+	}
+	for _, c := range []struct {
+		from, to string
+		differs  bool
+	}{
+		{"", "steps = 7\ntolerance = 0.1\n", false}, {"[2, 4]", "[8]", false},
+		{"2.5", "2.6", true}, {`"random"`, "1", true}, {"[1024] }", "[512] }", true}, {"k.cl", "h.h", true},
+		{"", "defines = { N = 1 }\n", true}, {"", "options = \"-cl-mad-enable\"\n", true},
+	} {
+		if differs := of(sample) != of(strings.Replace(sample, c.from, c.to, 1)); differs != c.differs {
+			t.Errorf("%q for %q: differs is %v", c.to, c.from, differs)
 		}
 	}
 }

@@ -21,7 +21,12 @@ func (f *File) Workload() workload.Workload {
 	return workload.Workload{
 		Name: f.path, Variants: f.Variants(""), Defaults: workload.Settings{Variant: f.variants[0].name, Steps: f.steps},
 		Run: r.run, Verdict: func() string { return r.verdict },
+		Fingerprint: func(s workload.Settings) string { return f.variant(s.Variant).fingerprint() },
 	}
+}
+
+func (f *File) variant(name string) *variant {
+	return f.variants[slices.IndexFunc(f.variants, func(v *variant) bool { return v.name == name })]
 }
 
 // A run times one variant.
@@ -33,7 +38,7 @@ type run struct {
 
 // run leaves the work to a goroutine, since nothing but the end of the process frees one that waits for a driver.
 func (r *run) run(e *taskgraph.Executor, s workload.Settings) error {
-	v := r.variants[slices.IndexFunc(r.variants, func(v *variant) bool { return v.name == s.Variant })]
+	v := r.variant(s.Variant)
 	r.hung = make(chan error, 1)
 	done := make(chan error, 1)
 	go func() { done <- r.time(e, v, s.Steps) }()
@@ -105,7 +110,7 @@ func (r *run) firstStep(e *taskgraph.Executor, v *variant) (*taskgraph.Graph, ma
 	var unprepared taskgraph.Unprepared
 	switch err := e.Execute(graph); {
 	case errors.Is(err, opencl.ErrRefused):
-		return nil, nil, workload.Refusal{Cause: errors.Unwrap(err), Skip: true}
+		return nil, nil, workload.Refusal{Cause: fmt.Errorf("%s: %w", v.line, errors.Unwrap(err)), Skip: true}
 	case errors.As(err, &unprepared):
 		return nil, nil, workload.Refusal{Cause: v.explain(unprepared)}
 	case err != nil:
@@ -163,6 +168,10 @@ func (r *run) graph(e *taskgraph.Executor, v *variant) (*taskgraph.Graph, map[*b
 		}
 		if b.downloaded {
 			graph.Download = append(graph.Download, onDevice[b])
+		}
+		if b.uploaded && b.downloaded {
+			// Else a step's result would be the next one's input.
+			onDevice[b].DownloadInto(taskgraph.Pinned[byte](e, b.size()))
 		}
 	}
 	for _, l := range v.launches {

@@ -105,8 +105,15 @@ func (t table) choice(key string, words ...string) string {
 
 // file gives a path that is relative to the kernel file as one that we can open.
 func (t table) file(key string) string {
-	name := filepath.FromSlash(t.text(key))
-	if !t.has(key) || filepath.IsAbs(name) {
+	if !t.has(key) {
+		return ""
+	}
+	return t.beside(t.text(key))
+}
+
+// beside takes a relative path from the kernel file's directory.
+func (t table) beside(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(filepath.Dir(t.path), name)

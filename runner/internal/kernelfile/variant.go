@@ -21,11 +21,11 @@ const mostVariants = 256
 type variant struct {
 	// family is the name in the file, which all variants of a sweep share.
 	name, family string
-	// place starts messages about it.
-	place    string
-	source   taskgraph.Source
-	buffers  []*buffer
-	launches []launch
+	// place starts messages about it, and line those that name it already.
+	place, line string
+	source      taskgraph.Source
+	buffers     []*buffer
+	launches    []launch
 	// work is that of a whole step, if the file declares it so.
 	work logs.Work
 	// misfit says why this point of a sweep can run on no device.
@@ -157,6 +157,8 @@ func sizes(l table, key string, values []any, names defines) (shape []int) {
 
 func newVariant(top, t table, p point, swept bool) *variant {
 	v := &variant{name: t.text("name") + p.suffix, family: t.text("name"), work: workOf(top, p.defines)}
+	t.title = ""
+	v.line = t.place("")
 	t.title = "variant " + v.name
 	v.place = t.place("")
 	owner := top
@@ -165,15 +167,18 @@ func newVariant(top, t table, p point, swept bool) *variant {
 	}
 	owner.require("source")
 	path := owner.file("source")
+	headerDirs, options := t.headerDirs(top.text("options") + " " + t.text("options"))
 	v.source = taskgraph.Source{
-		Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Text: p.defines.source() + owner.source(path),
-		Options: strings.Join([]string{opencl.DescribeParameters, top.text("options"), t.text("options")}, " "),
+		Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Options: opencl.DescribeParameters + " " + options,
+		Text: p.defines.source() + owner.source(path, headerDirs),
 	}
 	buffers := top.table("buffers", "")
 	for _, name := range buffers.keys() {
 		v.buffers = append(v.buffers, newBuffer(buffers.table(name, "buffer "+name), name, p.defines))
 	}
-	for i, l := range t.tables("launches", t.title+", launch") {
+	launches := t.tables("launches", t.title+", launch")
+	requireWholeWork(top, launches)
+	for i, l := range launches {
 		v.addLaunch(l, p.locals[i], p.defines)
 		if misfit := v.launches[i].misfit(); misfit != nil && swept {
 			v.misfit = misfit
@@ -182,6 +187,20 @@ func newVariant(top, t table, p point, swept bool) *variant {
 		}
 	}
 	return v
+}
+
+// requireWholeWork refuses work that only some launches declare, since a step's rate is over the time of all.
+func requireWholeWork(top table, launches []table) {
+	for _, key := range []string{"bytes", "operations"} {
+		if top.has(key) || !slices.ContainsFunc(launches, func(l table) bool { return l.has(key) }) {
+			continue
+		}
+		for _, l := range launches {
+			if !l.has(key) {
+				l.fail("", "%s is missing, which another launch has; give it for each, 0 if need be, or at the top", key)
+			}
+		}
+	}
 }
 
 func workOf(t table, names defines) logs.Work {

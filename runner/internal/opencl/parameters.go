@@ -73,12 +73,20 @@ func (q *Queue) checkLocalMemory(kernel Kernel, arguments int64) error {
 }
 
 // explainLaunch tells a refusal from other faults.
-func (q *Queue) explainLaunch(err error, local []int) error {
+func (q *Queue) explainLaunch(err error, kernel Kernel, local []int) error {
 	var cause status
 	if !errors.As(err, &cause) || !slices.Contains([]status{outOfResources, invalidGroupSize, invalidItemSize}, cause) {
 		return err
 	}
-	most := deviceValue[int](q.api, q.device, deviceMaxGroup)
-	return fmt.Errorf("%w: work-groups of %v give %w (any kernel's hold at most %d work items)", ErrRefused, local,
-		cause, most)
+	const mostItemsKey, requiredShapeKey = 0x11B0, 0x11B1
+	shape := fmt.Sprintf("work-groups of %v", local)
+	if len(local) == 0 {
+		shape = "work-groups that the driver chooses"
+	}
+	limit := fmt.Sprintf("the kernel allows at most %d work items in one",
+		infoValue[int](q.api, getKernelWorkGroupInfo, uintptr(kernel), q.device, mostItemsKey))
+	if required := infoValue[[3]int](q.api, getKernelWorkGroupInfo, uintptr(kernel), q.device, requiredShapeKey); required[0] > 0 {
+		limit = fmt.Sprintf("the kernel's reqd_work_group_size is %v", required)
+	}
+	return fmt.Errorf("%w: %s give %w; %s", ErrRefused, shape, cause, limit)
 }

@@ -146,7 +146,7 @@ func (q *Queue) Launch(kernel Kernel, global, local []int) (Event, error) {
 		uintptr(unsafe.Pointer(unsafe.SliceData(global))), uintptr(unsafe.Pointer(unsafe.SliceData(local))),
 		0, 0, uintptr(unsafe.Pointer(q.nextEvent())))
 	if err != nil {
-		return q.event, q.explainLaunch(err, local)
+		return q.event, q.explainLaunch(err, kernel, local)
 	}
 	return q.event, nil
 }

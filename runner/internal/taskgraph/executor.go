@@ -210,7 +210,7 @@ func (e *Executor) submit(plan []command, timed bool) (events []opencl.Event, er
 				return events, fmt.Errorf("uploading %s: %w", c.buffer.name, err)
 			}
 		case logs.Download:
-			if event, err = e.queue.Read(c.buffer.memory, c.buffer.host); err != nil {
+			if event, err = e.queue.Read(c.buffer.memory, c.buffer.destination()); err != nil {
 				return events, fmt.Errorf("downloading %s: %w", c.buffer.name, err)
 			}
 		case logs.Launch:

@@ -13,6 +13,18 @@ type Buffer struct {
 	name  string
 	bytes int
 	host  []byte
+	// landing, if not nil, gets the downloads in the place of host.
+	landing []byte
+}
+
+// DownloadInto keeps downloads from overwriting what is uploaded. The array must be as long as the buffer.
+func (b *Buffer) DownloadInto(landing []byte) { b.landing = landing }
+
+func (b *Buffer) destination() []byte {
+	if b.landing != nil {
+		return b.landing
+	}
+	return b.host
 }
 
 // An Element is a type that has the same layout in Go and OpenCL C.

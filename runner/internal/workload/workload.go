@@ -42,6 +42,8 @@ type Workload struct {
 	Run func(*taskgraph.Executor, Settings) error
 	// Verdict, if not nil, says after a run what its result was checked against.
 	Verdict func() string
+	// Fingerprint, if not nil, gives a text that changes when an edit changes what the steps do.
+	Fingerprint func(Settings) string
 }
 
 // A Refusal is the error of a run that has measured nothing, since its input is wrong or does not suit the device.
