@@ -18,7 +18,11 @@ const mostRepeated = 300
 
 // compiledKernel translates a program to OpenCL C. See compiled.cl for what surrounds it.
 func compiledKernel(p *isa.Program, device opencl.Device) kernel {
-	c := compiler{program: p, flow: newFlow(p, compiledInlining), waysBack: map[int]int{}}
+	limits := compiledInlining
+	if device.Kind == opencl.CPU {
+		limits.calls = 1 // PoCL compiles the routines anew for each call
+	}
+	c := compiler{program: p, flow: newFlow(p, limits), waysBack: map[int]int{}}
 	lanes, group := 4, groupOf(256, device)
 	if p.Items < lanes || len(c.flow) > mostRepeated {
 		lanes = 1

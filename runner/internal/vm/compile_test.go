@@ -8,6 +8,7 @@ import (
 	"time"
 
 	isa "github.com/pulsereport/pulsereport/kernels/vm"
+	"github.com/pulsereport/pulsereport/runner/internal/opencl"
 )
 
 // Each program costs the driver a build, so these are few, and each takes ways that random programs seldom do.
@@ -113,5 +114,20 @@ func TestDivisionByConstants(t *testing.T) {
 				t.Errorf("by %d, near %d: %v", divisor, near, err)
 			}
 		}
+	}
+}
+
+// Each call that is left costs a CPU's driver a copy of the routines.
+func TestInliningMultipliesNoCallsOnACPU(t *testing.T) {
+	text := "THREAD_ID; THREAD_ID; CALL f0 1; PARALLEL_GSTORE_INDEXED 2; HALT\n"
+	for level := range 11 {
+		text += fmt.Sprintf("f%d: LOAD -3; CALL f%d 1; CALL f%[2]d 1; RET\n", level, level+1)
+	}
+	p := assemble(t, text+"f11: LOAD -3; ICONST1; IADD; RET", 64)
+	calls := func(kind opencl.Kind) int {
+		return strings.Count(compiledKernel(p, opencl.Device{Kind: kind}).source.Text, "; CALL_ROUTINE(")
+	}
+	if cpu, gpu := calls(opencl.CPU), calls(opencl.GPU); cpu != 2 || gpu < 16 {
+		t.Errorf("the main program has %d calls on a CPU, and %d on a GPU", cpu, gpu)
 	}
 }

@@ -28,6 +28,15 @@ func (f flow) main() flow {
 	return f
 }
 
+func (f flow) calls() (count int) {
+	for _, n := range f {
+		if n.op == isa.Call {
+			count++
+		}
+	}
+	return count
+}
+
 // A node is one instruction, in one of the places where its function was inlined.
 type node struct {
 	op      isa.Op
@@ -68,6 +77,8 @@ type inlining struct {
 	recursion int
 	// growth is how many nodes inlining may add.
 	growth int
+	// calls, unless 0, is how many calls inlining may add to the main program.
+	calls int
 }
 
 // newFlow inlines as many levels of calls as the limits allow.
@@ -79,7 +90,8 @@ func newFlow(p *isa.Program, limits inlining) flow {
 	}
 	x.expand(0)
 	x.room = len(x.nodes) + limits.growth
-	for !x.expand(levels) {
+	mostCalls := x.nodes.main().calls() + limits.calls
+	for !x.expand(levels) || limits.calls > 0 && x.nodes.main().calls() > mostCalls {
 		levels = min(levels, x.deepest) - 1
 	}
 	x.nodes.infer(p)
