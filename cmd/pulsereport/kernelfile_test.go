@@ -115,6 +115,7 @@ func TestAnEditedKernelIsNotPooledWithItsEarlierRuns(t *testing.T) {
 	recordInto(t, dir, append(flags, "-variant", "second")).wantStatus(1)
 	text := mustBuild(t, "-in", dir).file("summary.md")
 	wantText(t, text, "second has no run that ended well", "has -1 at index 70")
+	lacksText(t, text, "Culprit")
 }
 
 func TestADownloadFeedsNoLaterStep(t *testing.T) {

@@ -50,7 +50,9 @@ func Analyse(data []*model.Revision, options Options) (results render.Results, e
 	if results.Vertical, err = vertical.Analyse(results.Revisions, options.Signals); err != nil {
 		return results, err
 	}
-	results.Diagnoses = diagnosis.Analyse(results.Revisions, results.Memory)
+	// What is to fix in a variant that failed is its failure.
+	ran := slices.DeleteFunc(slices.Clone(results.Revisions), func(r *profile.Revision) bool { return r.Failure() != "" })
+	results.Diagnoses = diagnosis.Analyse(ran, results.Memory)
 	options.Comparing.Diagnoses = results.Diagnoses
 	if results.Comparisons, results.History, err = compare.Revisions(results.Revisions, results.Baseline,
 		options.Comparing); err != nil {
