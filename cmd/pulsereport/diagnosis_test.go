@@ -146,3 +146,30 @@ func TestSlowStepsHaveOneCount(t *testing.T) {
 	at := slices.IndexFunc(summary.Findings, func(f store.Finding) bool { return f.Kind == "outlier-steps" })
 	wantText(t, summary.Findings[at].Text, "10 of 100 steady steps")
 }
+
+func TestACauseNamesTheGraphsThatHoldItsGain(t *testing.T) {
+	for want, idle := range map[string][]int{
+		"alpha":                               {98_000, 2000},
+		"alpha, beta":                         {80_000, 20_000},
+		"alpha, beta, gamma and other graphs": {40_000, 30_000, 20_000, 10_000},
+	} {
+		step := ""
+		for i, ns := range idle {
+			step += execution([]string{"alpha", "beta", "gamma", "delta"}[i], ns+1000, []kernel{{"k", 1000}})
+		}
+		c := summarise(t, "-in", writeText(t, "", "a.json", strings.Repeat(step, 4))).Revisions[0].Diagnosis.Causes[0]
+		shared := strings.Contains(c.Text, fmt.Sprintf("By graph: %d%% in alpha, %d%% in beta", idle[0]/1000, idle[1]/1000))
+		if c.Where != want || c.GainNS != 100_000 || shared != (want != "alpha") {
+			t.Errorf("want a cause in %s, got %+v", want, c)
+		}
+	}
+}
+
+func TestAColdStepIsBoundByItsCompilation(t *testing.T) {
+	log := execution("g", 100_000, []kernel{{"k", 1000}}, "TOTAL_GRAAL_COMPILE_TIME", 83_000)
+	d := summarise(t, "-in", writeText(t, "", "a.json", log)).Revisions[0].Diagnosis
+	wantText(t, d.Text, "Bound by compilation, which costs 83% of a step")
+	if c := d.Causes[0]; d.Bound != "host" || c.Kind != "compilation" || c.Where != "g" || c.GainNS != 83_000 {
+		t.Errorf("bound by %s, and first has %+v", d.Bound, c)
+	}
+}

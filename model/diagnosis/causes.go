@@ -15,6 +15,8 @@ type group struct {
 	// count and bytes are those of a step, and deed is the operator or call that holds most of the time.
 	count, bytes float64
 	deed         string
+	// held is the share of the time that lies at the place which it names.
+	held float64
 }
 
 // mostSteps of a run are examined, evenly spread. Their median is as good as that of all.
@@ -171,9 +173,12 @@ func (t *tally) measure(g *group) {
 	}
 	g.GainNS, g.count, g.bytes = t.typical(ns...), t.typical(count...), t.typical(bytes...)
 	if common := places.narrowest(); g.Kind == LaunchOverhead && !common.isRoot() {
-		places = weights{common: 1}
+		sums, root := places.inclusive()
+		g.Where, g.Source, _ = weights{common: 1}.where()
+		g.held = sums[common] / sums[root]
+	} else {
+		g.Where, g.Source, g.held = places.where()
 	}
-	g.Where, g.Source = places.where()
 	if deed := largest(deeds); 2*deeds[deed] >= all {
 		g.deed = deed
 	}

@@ -54,7 +54,7 @@ func stored(revision *profile.Revision) (d *Diagnosis) {
 var bounds = map[string]string{
 	HostWork: "host", Synchronisation: "host", Allocation: "host", LaunchOverhead: "launches",
 	PageableCopy: "copies", SerialCopy: "copies", RepeatedUpload: "copies",
-	ExposedCommunication: "communication", Straggler: "communication",
+	ExposedCommunication: "communication", Straggler: "communication", Compilation: Compilation,
 }
 
 // boundingShare of a step is what the causes of one sort must take before they, and not the kernels, are its bound.
@@ -89,9 +89,17 @@ func (d *Diagnosis) conclude(step, kernels float64) {
 		d.Bound = "kernels"
 		d.Text = fmt.Sprintf("Bound by kernels%s, which run for %s of a step%s.", aside, share(kernels), d.largestKernels())
 	} else {
-		subject := map[string]string{"host": "the host, which costs", "communication": "communication, which costs"}[d.Bound]
+		subject := map[string]string{
+			"host": "the host, which costs", "communication": "communication, which costs",
+			Compilation: "compilation, which costs",
+		}[d.Bound]
 		d.Text = fmt.Sprintf("Bound by %s %s of a step; kernels%s run for %s.",
 			cmp.Or(subject, d.Bound+", which cost"), share(lost[d.Bound]), aside, share(kernels))
+	}
+	slowedByProfiler := d.Bound == "host" || d.Bound == "launches"
+	// Scripts know five bounds, and it is the host that compiles.
+	if d.Bound == Compilation {
+		d.Bound = "host"
 	}
 	// Sparse profiling takes the step time from steps that it leaves alone.
 	if runs := d.Revision.Runs; len(runs) > 0 {
@@ -100,7 +108,7 @@ func (d *Diagnosis) conclude(step, kernels float64) {
 		}
 	}
 	const notable = 0.1
-	if d.Bound == "host" || d.Bound == "launches" || lost["host"]+lost["launches"] >= notable*step {
+	if slowedByProfiler || lost["host"]+lost["launches"] >= notable*step {
 		d.Caveat = "Times under a profiler overstate host and launch costs, so those gains are upper bounds; time the program without it too."
 	}
 }

@@ -109,7 +109,7 @@ func (l *lag) explain(steps []int) (where, source, doing string) {
 	}
 	if where = l.names(); len(byScope) > 0 && !byScope.narrowest().isRoot() {
 		var path string
-		path, source = byScope.where()
+		path, source, _ = byScope.where()
 		where += model.PathSeparator + path
 	}
 	if activity := largest(byActivity); activity != "" {

@@ -21,6 +21,8 @@ const (
 	RepeatedUpload       = "repeated-upload"
 	ExposedCommunication = "exposed-communication"
 	Straggler            = "straggler"
+	// Compilation is a cause only where the figures come from cold steps.
+	Compilation = "compilation"
 )
 
 // Title names a kind of cause for a reader. A kind from a later release stays as it is.
@@ -35,6 +37,7 @@ var titles = map[string]string{
 	HostWork: "Host work", Synchronisation: "Synchronisation", LaunchOverhead: "Launch overhead", Allocation: "Allocation",
 	StreamWait: "Queued work waits", PageableCopy: "Pageable copy", SerialCopy: "Serial copy",
 	RepeatedUpload: "Repeated upload", ExposedCommunication: "Exposed communication", Straggler: "Straggler",
+	Compilation: "Compilation",
 }
 
 // An Analysis holds the diagnoses of those revisions whose inputs allow one.

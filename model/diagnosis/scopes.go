@@ -197,8 +197,8 @@ func (w weights) narrowest() *scope {
 }
 
 // where words the place of the time: the narrowest path that holds most of it, with numbered siblings taken
-// together, or else the parts of the step that hold a fair share.
-func (w weights) where() (path, source string) {
+// together, or else the parts of the step that hold a fair share. It also gives the share that lies there.
+func (w weights) where() (path, source string, share float64) {
 	sums, root := w.inclusive()
 	alike, held := map[string][]*scope{}, map[string]float64{}
 	for s, ns := range sums {
@@ -216,19 +216,19 @@ func (w weights) where() (path, source string) {
 			best = alike[pattern]
 		}
 		if depth == 1 && held[pattern] >= fairShare*sums[root] && alike[pattern][0].kind != betweenKind {
-			parts = append(parts, joinAlike(alike[pattern]))
+			parts, share = append(parts, joinAlike(alike[pattern])), share+held[pattern]/sums[root]
 		}
 	}
 	if best == nil {
-		return cmp.Or(strings.Join(parts, ", "), wholeStep), ""
+		return cmp.Or(strings.Join(parts, ", "), wholeStep), "", share
 	}
 	slices.SortFunc(best, func(a, b *scope) int {
 		return cmp.Or(cmp.Compare(sums[b], sums[a]), slices.Compare(a.names(), b.names()))
 	})
-	if sums[best[0]] >= most*sums[root] {
-		best = best[:1]
+	if share = held[best[0].pattern()] / sums[root]; sums[best[0]] >= most*sums[root] {
+		best, share = best[:1], sums[best[0]]/sums[root]
 	}
-	return joinAlike(best), best[0].nearestSource()
+	return joinAlike(best), best[0].nearestSource(), share
 }
 
 // wholeStep is the place of what has no narrower one.

@@ -1,10 +1,8 @@
 package diagnosis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/memory"
@@ -34,7 +32,8 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 		t.dialect = ownWorkload
 	}
 	d := &Diagnosis{Revision: revision}
-	d.Causes, d.Places = slices.Concat(t.uploads(), []model.Cause{t.downloads(), t.launches(), t.host()}), t.places()
+	d.Causes = slices.Concat(t.uploads(), []model.Cause{t.downloads(), t.launches(), t.host(), t.compilation()})
+	d.Places = t.places()
 	// Commands can wait and run at the same time, and their timers then add up to more than the step.
 	sum := 0.0
 	for _, c := range d.Causes {
@@ -55,35 +54,18 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 func known(value float64) float64 { return max(0, model.Add(value, 0)) }
 
 // timers are the parts of a graph's or a step's time that are no kernels.
-type timers struct{ upload, uploadQueue, download, downloadQueue, launch, host float64 }
+type timers struct{ upload, uploadQueue, download, downloadQueue, launch, host, compile float64 }
 
 // timersOf shares the dispatch of transfers out by their time, since no timer tells the two directions apart.
 func timersOf(f *profile.Figures) timers {
 	t := timers{upload: known(f[profile.CopyIn]), download: known(f[profile.CopyOut] - known(f[profile.OnDemand])),
-		host: known(f[profile.Host])}
+		host: known(f[profile.Host]), compile: known(f[profile.Compile])}
 	queue := known(f[profile.TransferDispatch])
 	if t.launch = known(f[profile.Dispatch] - queue); t.upload+t.download > 0 {
 		t.uploadQueue = queue * t.upload / (t.upload + t.download)
 		t.downloadQueue = queue - t.uploadQueue
 	}
 	return t
-}
-
-// where names the graphs that hold most of some time.
-func (t *timed) where(part func(timers) float64) string {
-	families, all := slices.Clone(t.Families), 0.0
-	of := func(g *profile.Graph) float64 { return part(timersOf(&g.Steady)) }
-	slices.SortStableFunc(families, func(a, b *profile.Graph) int { return cmp.Compare(of(b), of(a)) })
-	for _, family := range families {
-		all += of(family)
-	}
-	const mostNames = 3
-	var names []string
-	for held := 0.0; held < most*all && len(names) < min(mostNames, len(families)); {
-		family := families[len(names)]
-		names, held = append(names, model.ShortName(family.Name)), held+of(family)
-	}
-	return cmp.Or(strings.Join(names, ", "), wholeStep)
 }
 
 func amount(bytes float64) string {
@@ -105,8 +87,9 @@ func parts(copying, queue float64) string {
 // uploads tells those that a bytecode log shows to be needless from the rest.
 func (t *timed) uploads() (causes []model.Cause) {
 	s, bytes := timersOf(&t.Steady), t.Steady[profile.CopyInBytes]
-	where := t.where(func(s timers) float64 { return s.upload + s.uploadQueue })
-	rest := model.Cause{Kind: RepeatedUpload, Where: where, Advice: t.remedy(RepeatedUpload)}
+	ofGraph := inGraph(func(s timers) float64 { return s.upload + s.uploadQueue })
+	needless := func(*profile.Graph) float64 { return 0 }
+	rest := model.Cause{Kind: RepeatedUpload, Advice: t.remedy(RepeatedUpload)}
 	subject, share := "Uploads", 1.0
 	if !slices.ContainsFunc(t.Runs, func(run *profile.Run) bool { return len(run.Steps) != 1 }) || bytes < largeCopy {
 		// One step cannot show that anything repeats, and a few bytes are mostly the step's own input.
@@ -115,19 +98,40 @@ func (t *timed) uploads() (causes []model.Cause) {
 	if t.log != nil && s.upload > 0 {
 		if waste := t.log.Run.RepeatedUploads(); waste.NS > 0 {
 			wasted := min(1, waste.NS/s.upload)
-			causes = append(causes, model.Cause{
-				Kind: RepeatedUpload, Where: where, GainNS: wasted * (s.upload + s.uploadQueue),
+			needless = t.shareOfUploads(waste.Buffers)
+			causes = append(causes, t.placed(model.Cause{
+				Kind: RepeatedUpload, GainNS: wasted * (s.upload + s.uploadQueue),
 				Evidence: fmt.Sprintf("%s is uploaded in every step and never downloaded, which takes %s. %s",
 					model.Bytes.Format(waste.Bytes), parts(wasted*s.upload, wasted*s.uploadQueue),
 					largestBuffer(waste.Buffers)),
 				Advice: "If the host does not change this data, transfer it with FIRST_EXECUTION.",
-			})
+			}, func(g *profile.Graph) float64 { return needless(g) * ofGraph(g) }))
 			subject, share, bytes, rest.Kind = "Other uploads", 1-wasted, t.Steady[profile.Uploaded]-waste.Bytes, SerialCopy
 		}
 	}
 	rest.GainNS = share * (s.upload + s.uploadQueue)
 	rest.Evidence = fmt.Sprintf("%s%s a step take %s.", subject, amount(bytes), parts(share*s.upload, share*s.uploadQueue))
-	return append(causes, rest)
+	return append(causes, t.placed(rest, func(g *profile.Graph) float64 { return (1 - needless(g)) * ofGraph(g) }))
+}
+
+// shareOfUploads gives the part of a family's upload time that goes to some buffers, which are never downloaded.
+func (t *timed) shareOfUploads(buffers []*memory.Buffer) func(*profile.Graph) float64 {
+	chosen, byGraph := map[*memory.Buffer]bool{}, map[string]float64{}
+	for _, b := range buffers {
+		chosen[b] = true
+	}
+	for _, x := range t.log.Run.Transfers {
+		if chosen[x.Buffer] {
+			byGraph[x.Graph.Name] += known(x.StepTime)
+		}
+	}
+	return func(family *profile.Graph) float64 {
+		ns := 0.0
+		for _, member := range family.Members {
+			ns += byGraph[member]
+		}
+		return min(1, ns/max(1, known(family.Steady[profile.CopyIn])))
+	}
 }
 
 func largestBuffer(buffers []*memory.Buffer) string {
@@ -138,13 +142,12 @@ func largestBuffer(buffers []*memory.Buffer) string {
 
 func (t *timed) downloads() model.Cause {
 	s := timersOf(&t.Steady)
-	return model.Cause{
-		Kind: SerialCopy, Where: t.where(func(s timers) float64 { return s.download + s.downloadQueue }),
-		GainNS: s.download + s.downloadQueue,
+	return t.placed(model.Cause{
+		Kind: SerialCopy, GainNS: s.download + s.downloadQueue,
 		Evidence: fmt.Sprintf("Downloads%s a step take %s.", amount(t.Steady[profile.CopyOutBytes]),
 			parts(s.download, s.downloadQueue)),
 		Advice: t.remedy(SerialCopy),
-	}
+	}, inGraph(func(s timers) float64 { return s.download + s.downloadQueue }))
 }
 
 // hostPerLaunch is as much untimed host time as a runtime's own handling of one launch can account for.
@@ -174,10 +177,10 @@ func (t *timed) launches() model.Cause {
 		subject = fmt.Sprintf("The %s launches of a step take about %s each beside their kernels, or",
 			model.Count.Format(launches), model.Nanoseconds.Format(part(s)/launches))
 	}
-	return model.Cause{
-		Kind: LaunchOverhead, Where: t.where(part), GainNS: part(s), Advice: t.remedy(remedy),
+	return t.placed(model.Cause{
+		Kind: LaunchOverhead, GainNS: part(s), Advice: t.remedy(remedy),
 		Evidence: fmt.Sprintf("%s %s%s.", subject, model.Nanoseconds.Format(part(s)), detail),
-	}
+	}, inGraph(part))
 }
 
 func (t *timed) host() model.Cause {
@@ -185,11 +188,21 @@ func (t *timed) host() model.Cause {
 		return model.Cause{}
 	}
 	ns := timersOf(&t.Steady).host
-	return model.Cause{
-		Kind: HostWork, Where: t.where(func(s timers) float64 { return s.host }), GainNS: ns, Advice: t.remedy(HostWork),
+	return t.placed(model.Cause{
+		Kind: HostWork, GainNS: ns, Advice: t.remedy(HostWork),
 		Evidence: fmt.Sprintf("No timer explains %s of a step: it is spent on the host, or in copies and waits that are not timed.",
 			model.Nanoseconds.Format(ns)),
-	}
+	}, inGraph(func(s timers) float64 { return s.host }))
+}
+
+// compilation is part of a step's figures only where a run has no steady step.
+func (t *timed) compilation() model.Cause {
+	ns := timersOf(&t.Steady).compile
+	return t.placed(model.Cause{
+		Kind: Compilation, GainNS: ns, Advice: t.remedy(Compilation),
+		Evidence: fmt.Sprintf("Compiling takes %s of a step, as the figures come from cold steps.",
+			model.Nanoseconds.Format(ns)),
+	}, inGraph(func(s timers) float64 { return s.compile }))
 }
 
 // places take a graph for a range, and a task for an operator.

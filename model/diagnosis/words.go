@@ -37,6 +37,8 @@ var plainRemedies = map[string]string{
 	ExposedCommunication: "Start each exchange earlier on a stream of its own so that kernels hide it, " +
 		"or send less, or less often.",
 	Straggler: "Even out the work between the ranks, or look at that rank's input, CPU and device.",
+	Compilation: "Run more steps, so that some compile nothing and can be judged. " +
+		"If each one compiles, keep sizes and arguments the same.",
 }
 
 var (
@@ -127,6 +129,9 @@ func (w *wording) cause(g *group) model.Cause {
 	}
 	if c.Evidence, c.Advice = w.evidence(g), w.remedy(variant, g.Kind); w.hip {
 		c.Advice = hipNames.Replace(c.Advice)
+	}
+	if g.held < nearlyAll && g.Where != wholeStep {
+		c.Evidence += fmt.Sprintf(" Of that, %s is at this place.", model.Share.Format(g.held))
 	}
 	if g.Kind == Straggler {
 		r := &w.runs[slices.IndexFunc(w.runs, func(r tracedRun) bool { return r.late != nil })]

@@ -11,9 +11,10 @@ import (
 
 // toldBy lists, for a kind of finding, the kinds of cause that say the same with a place and a gain.
 var toldBy = map[string][]string{
-	"repeated-upload": {diagnosis.RepeatedUpload},
-	"transfer-bound":  {diagnosis.RepeatedUpload, diagnosis.PageableCopy, diagnosis.SerialCopy},
-	"tiny-launches":   {diagnosis.LaunchOverhead},
+	"repeated-upload":  {diagnosis.RepeatedUpload},
+	"transfer-bound":   {diagnosis.RepeatedUpload, diagnosis.PageableCopy, diagnosis.SerialCopy},
+	"late-compilation": {diagnosis.Compilation},
+	"tiny-launches":    {diagnosis.LaunchOverhead},
 	"unexplained-time": {
 		diagnosis.HostWork, diagnosis.LaunchOverhead, diagnosis.Synchronisation, diagnosis.Allocation, diagnosis.StreamWait,
 		diagnosis.PageableCopy,
