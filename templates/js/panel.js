@@ -1,10 +1,38 @@
 // The detail panel: everything that the report knows of one subject.
 import { drawContent } from "./content.js";
-import { button, element } from "./dom.js";
+import { button, element, menu } from "./dom.js";
 import { dataOf, onStateChange, setState, state } from "./state.js";
 import { allSubjects, subjectKey } from "./subjects.js";
 
 const NO_DETAIL = "The report keeps details for its largest subjects only. The workbook and summary.json list them all.";
+
+const NO_CHANGE = "This pair lacks it, or has it beyond the largest changes that the report keeps.";
+
+/** @returns {{options: Control["options"], chosen: number}} the pairs of revisions, and the one that the cards show */
+function pairChoice() {
+  /** @type {Control["options"]} */
+  const options = dataOf("pair-options") ?? [];
+  return { options, chosen: Math.max(options.findIndex(({ value }) => value === state.pair), 0) };
+}
+
+/**
+ * @param {Part} part
+ * @returns {[HTMLElement, Content]} its heading and what it shows, which for changes are the chosen pair's
+ */
+function chosenPart(part) {
+  const { table } = part;
+  if (!table?.pairs) return [element("h3", {}, part.title), part];
+  const { options, chosen } = pairChoice();
+  const rows = table.rows.filter((_, at) => table.pairs?.[at] === chosen);
+  const content = rows.length ? { table: { ...table, rows } } : { empty: NO_CHANGE };
+  if (options.length === 1) return [element("h3", {}, `${part.title}, ${options[0].label}`), content];
+  const select = menu(options, options[chosen].value, (value) => {
+    setState("pair", value);
+    /** @type {HTMLElement | null} */ (document.querySelector("#panel h3 select"))?.focus();
+  });
+  select.ariaLabel = "Pair";
+  return [element("h3", {}, `${part.title} `, select), content];
+}
 
 /**
  * @param {Subject} subject
@@ -17,7 +45,8 @@ function panelHeading(subject) {
     element("div", { class: "head" }, element("span", { class: "badge" }, subject.kind), element("span", { class: "end" }), everywhere, close),
     element("h2", { id: "panel-title" }, subject.label ?? subject.name),
     element("p", { class: "note whole-name" }, subject.label ? subject.name : ""),
-    element("p", { class: "lead" }, subject.summary ?? ""),
+    // The summary is of the latest revision, which another pair need not have.
+    element("p", { class: "lead" }, pairChoice().chosen === 0 ? subject.summary ?? "" : ""),
   ];
 }
 
@@ -40,9 +69,10 @@ export function connectPanel() {
     const parts = dataOf("subject-details")[at];
     if (!parts) panel.append(element("p", { class: "empty" }, NO_DETAIL));
     parts?.forEach((part, index) => {
-      const body = element("div");
-      panel.append(element("h3", {}, part.title), body);
-      instances.push(...drawContent(part, body, "detail", part.title, { controls: {}, memory: (memories[index] ??= {}), redraw: draw }));
+      const [body, [heading, content]] = [element("div"), chosenPart(part)];
+      const context = { controls: {}, memory: (memories[index] ??= {}), redraw: draw };
+      panel.append(heading, body);
+      instances.push(...drawContent(content, body, "detail", part.title, context));
     });
   }
 

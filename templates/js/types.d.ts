@@ -21,6 +21,8 @@ interface Table {
   columns: Column[];
   rows: Cell[][];
   phases?: string[];
+  /** In the detail panel, the pair that each row belongs to. */
+  pairs?: number[];
   compact?: boolean;
   omitted?: number;
   weights?: string[];

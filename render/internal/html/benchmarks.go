@@ -146,10 +146,10 @@ func benchmarksSection(r *view.Report) *page.Section {
 
 // benchmarkSubjects puts those first that the latest comparison does.
 func benchmarkSubjects(r *view.Report, all *page.Subjects) {
-	changes := map[string]*compare.BenchmarkChange{}
+	changes := changesOfBenchmarks(r)
 	if compared := r.ComparedBenchmarks(); compared != nil {
 		for _, change := range compared.Matched {
-			if changes[change.Name] = change; !change.Hidden() {
+			if !change.Hidden() {
 				all.Get("benchmark", change.Name)
 			}
 		}
@@ -173,7 +173,7 @@ func benchmarkSubjects(r *view.Report, all *page.Subjects) {
 }
 
 // describeBenchmark takes a benchmark in each shown revision, and nil in those that lack it.
-func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchmark, change *compare.BenchmarkChange) {
+func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchmark, changes paired[*compare.BenchmarkChange]) {
 	var latest *profile.Benchmark
 	for i, b := range sides {
 		if b == nil {
@@ -191,15 +191,13 @@ func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchma
 	}
 	s.AlsoNamed(latest.ID.Package + latest.ID.Name)
 	s.Add("Why it has no figures", page.Content{Lead: latest.Failure})
-	if change != nil {
-		s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
-			table := view.BenchmarkChanges([]*compare.BenchmarkChange{change}, view.EveryMeasure)
-			return page.Brief(table.Without("Benchmark", "Better", "Spreads", "To settle it", "95% interval"))
-		})
-	}
+	changes.addTo(s, func(changes []*compare.BenchmarkChange) *view.Table {
+		return view.BenchmarkChanges(changes, view.EveryMeasure).
+			Without("Benchmark", "Better", "Spreads", "Threshold", "To settle it", "95% interval")
+	}, func(change *compare.BenchmarkChange) int { return len(change.Measures) })
 	if len(latest.Results) > 0 {
 		s.AddLazily("Figures", func() page.Content {
-			return benchmarkFigures(r, sides, latest, change == nil || len(sides) > 2)
+			return benchmarkFigures(r, sides, latest, len(changes.changes) == 0 || len(sides) > 2)
 		})
 		s.AddLazily("Single values of "+latest.Results[0].Name, func() page.Content {
 			return singleValues(r, sides, latest.Results[0].Measure)

@@ -23,15 +23,30 @@ type pairViews struct {
 func newPairViews(r *view.Report) *pairViews {
 	v := &pairViews{report: r, pairs: r.Pairs()}
 	if len(v.pairs) > 1 {
-		picker := page.Control{Key: "pair", Label: "Pair"}
-		for i, c := range v.pairs {
-			picker.Options = append(picker.Options, page.Option{
-				Value: strconv.Itoa(i), Label: shortLabel(c.Base.Label) + " → " + shortLabel(c.New.Label),
-			})
-		}
-		v.picker = []page.Control{picker}
+		v.picker = []page.Control{{Key: "pair", Label: "Pair", Options: pairOptions(v.pairs)}}
 	}
 	return v
+}
+
+func pairLabel(c *compare.Comparison) string {
+	return shortLabel(c.Base.Label) + " → " + shortLabel(c.New.Label)
+}
+
+func pairOptions(pairs []*compare.Comparison) (options []page.Option) {
+	for i, c := range pairs {
+		options = append(options, page.Option{Value: strconv.Itoa(i), Label: pairLabel(c)})
+	}
+	return options
+}
+
+const allPairRows, fewestPairRows = 1200, 3
+
+// rowsOfPair is the most rows that a table has for one of so many pairs.
+func rowsOfPair(pair, pairs int) int {
+	if pair == 0 {
+		return mostRows
+	}
+	return min(mostRows, max(fewestPairRows, allPairRows/pairs))
 }
 
 func comparisonSection(r *view.Report) *page.Section {
@@ -65,20 +80,16 @@ const dotsNote = "A dot is a run, against the base's median. Bands span the midd
 
 // card adds a variant for each pair, and if byFold for each way of showing families.
 func (v *pairViews) card(card *page.Card, byFold bool, content func(c *compare.Comparison, fold view.Fold, rows int) page.Content) *page.Card {
-	const allRows, fewestRows = 1200, 3
 	card.Controls = v.picker
 	for i, c := range v.pairs {
-		rows := mostRows
-		if i > 0 {
-			rows = min(mostRows, max(fewestRows, allRows/len(v.pairs)))
-		}
+		rows := rowsOfPair(i, len(v.pairs))
 		for _, fold := range []view.Fold{view.Folded, view.Open} {
 			when := page.When{}
 			if v.picker != nil {
 				when["pair"] = strconv.Itoa(i)
 			}
 			// Where rows are scarce, the folded ones say more.
-			if byFold && rows > fewestRows {
+			if byFold && rows > fewestPairRows {
 				when["fold"] = string(fold)
 			} else if fold == view.Open {
 				continue

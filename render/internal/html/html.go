@@ -66,7 +66,7 @@ var chapters = []struct {
 // Write renders the report as one file that makes no network request.
 func Write(w io.Writer, r *view.Report) error {
 	document := &page.Document{Headline: r.Headline(), Lead: lead(r), Alerts: append(alerts(r), noticeItems(r)...),
-		Controls: sharedControls(r), Timed: r.HasProfile() || r.HasBenchmarks()}
+		Controls: sharedControls(r), Pairs: pairOptions(r.Pairs()), Timed: r.HasProfile() || r.HasBenchmarks()}
 	if c := r.Latest(); c != nil {
 		document.Badge, document.Tone = view.VerdictText(c.Verdict), view.Tone(string(c.Verdict))
 	}

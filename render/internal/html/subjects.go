@@ -152,7 +152,7 @@ func panelChart(x string, unit model.Unit, lines []page.Line) page.Content {
 	return page.Draw(chart)
 }
 
-// findingsOn quotes the culprit, the causes and the findings that name a subject.
+// findingsOn quotes the culprit, the causes and the findings that name a subject, in any of the shown revisions.
 func findingsOn(r *view.Report, names ...string) page.Content {
 	var texts []string
 	named := func(text string) bool {
@@ -160,12 +160,18 @@ func findingsOn(r *view.Report, names ...string) page.Content {
 		return slices.ContainsFunc(names, func(name string) bool { return name != "step" && mentions(text, name) })
 	}
 	if c := r.Latest(); c != nil && c.Culprit != nil && named(c.Culprit.Text) {
-		texts = append(texts, "Culprit: "+c.Culprit.Text)
+		texts = append(texts, "Culprit of "+pairLabel(c)+": "+c.Culprit.Text)
 	}
-	if d := r.Diagnosis(); d != nil {
+	for _, revision := range latestFirst(r) {
+		d, in := r.Diagnoses.Of(revision), ""
+		if d == nil {
+			continue
+		} else if len(r.Revisions) > 1 {
+			in = " in " + shortLabel(revision.Label)
+		}
 		for i := range d.Causes {
-			if c := &d.Causes[i]; named(c.Where + " " + c.Evidence) {
-				texts = append(texts, view.Gain(c)+" to gain: "+view.CauseTitle(c)+". "+c.Text())
+			if c := &d.Causes[i]; named(c.Where) || named(c.Evidence) {
+				texts = append(texts, view.Gain(c)+" to gain"+in+": "+view.CauseTitle(c)+". "+c.Text())
 			}
 		}
 	}

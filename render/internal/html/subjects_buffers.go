@@ -29,7 +29,7 @@ func bufferSubjects(r *view.Report, all *page.Subjects) {
 			if s.Summary == "" {
 				s.Label = model.ShortName(b.Name())
 				s.Summary = fmt.Sprintf("%s, first in %s", model.Bytes.Format(b.Size), model.ShortName(b.Graph.Name))
-				s.AddLazily("Findings", func() page.Content { return findingsOn(r, b.Name()) })
+				s.AddLazily("Findings", func() page.Content { return findingsOn(r, b.Name(), s.Label) })
 			}
 			if model.Measured(b.Size) {
 				s.AlsoNamed(model.Bytes.Format(b.Size))

@@ -19,7 +19,7 @@ type taskPanels struct {
 	report    *view.Report
 	fold      view.Fold
 	tasks     []map[[2]string]*profile.Task
-	changes   map[[2]string]*compare.TaskChange
+	changes   map[[2]string]paired[*compare.TaskChange]
 	spreads   []func() map[[2]string]model.Distribution
 	steps     []func() map[[2]string][]float64
 	described int
@@ -28,8 +28,8 @@ type taskPanels struct {
 // mostDescribed is far more panels than a page has bytes for. Later tasks can still be found by name.
 const mostDescribed = 10_000
 
-func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
-	p := &taskPanels{report: r, fold: fold, changes: map[[2]string]*compare.TaskChange{}}
+func newTaskPanels(r *view.Report, fold view.Fold, changes map[[2]string]paired[*compare.TaskChange]) *taskPanels {
+	p := &taskPanels{report: r, fold: fold, changes: changes}
 	for _, revision := range r.Shown {
 		tasks := map[[2]string]*profile.Task{}
 		for _, task := range profile.Tasks(fold.Of(revision)) {
@@ -43,11 +43,6 @@ func newTaskPanels(r *view.Report, fold view.Fold) *taskPanels {
 			return revision.KernelTimeByStep(fold == view.Folded, mostPanelPoints)
 		}))
 	}
-	if c := r.Latest(); c != nil {
-		for _, change := range fold.Changes(c) {
-			p.changes[[2]string{change.Graph, change.Name}] = change
-		}
-	}
 	return p
 }
 
@@ -59,8 +54,9 @@ func bySize(lines []*line, q profile.Quantity) []*line {
 }
 
 func taskSubjects(r *view.Report, all *page.Subjects) {
+	changes := changesOfTasks(r)
 	for _, fold := range []view.Fold{view.Folded, view.Open} {
-		panels := newTaskPanels(r, fold)
+		panels := newTaskPanels(r, fold, changes)
 		for _, l := range bySize(linesOf(r, fold, true), profile.Kernel) {
 			if id := l.graph + "." + l.task; all.Find("task", id) == nil {
 				panels.describe(all.Get("task", id), l)
@@ -89,6 +85,7 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 	if p.described++; p.described > mostDescribed {
 		return
 	}
+	p.changes[key].addTo(s, taskChangeTable(l), oneRow)
 	s.AddLazily("Launches × time", func() page.Content {
 		content := figuresOf(r, l.summaries, profile.Energy)
 		// Counters have a table of their own, for one launch. Here they would be a whole step's.
@@ -100,12 +97,6 @@ func (p *taskPanels) describe(s *page.Subject, l *line) {
 		content.Note = methodsNote(methods)
 		return content
 	})
-	if change := p.changes[key]; change != nil && change.Status == compare.Matched {
-		s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
-			return page.Brief(view.MatchedTasks([]*compare.TaskChange{change}).Without("Task", "To settle it",
-				"Launches × time"))
-		})
-	}
 	s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, s.Label, l.graph+model.PathSeparator+l.task) })
 	s.AddLazily("Kernel time by step", func() page.Content {
 		return byStep(r, func(i int) []float64 { return p.steps[i]()[key] })
@@ -173,7 +164,7 @@ func largestOf(r *view.Report, tasks []*line) page.Content {
 }
 
 func scopeSubjects(r *view.Report, all *page.Subjects) {
-	summaries, changes := map[traced.Scope][]*profile.Summary{}, map[traced.Scope]*compare.ScopeChange{}
+	summaries, changes := map[traced.Scope][]*profile.Summary{}, changesOfScopes(r)
 	steps := make([]func() map[traced.Scope][]float64, len(r.Shown))
 	for i, revision := range slices.Backward(r.Shown) {
 		steps[i] = sync.OnceValue(func() map[traced.Scope][]float64 { return revision.ScopeTimeByStep(mostPanelPoints) })
@@ -185,11 +176,6 @@ func scopeSubjects(r *view.Report, all *page.Subjects) {
 			summaries[scope.Scope][i] = &scope.Summary
 		}
 	}
-	if c := r.Latest(); c != nil {
-		for _, change := range c.Scopes {
-			changes[traced.Scope{Kind: change.Kind, Name: change.Name}] = change
-		}
-	}
 	for scope, of := range summaries {
 		s := all.Get(scope.Kind.String(), scope.Name)
 		s.Label, s.Summary = model.ShortName(s.Name), summaryOf(r, of, profile.Kernel, " of kernels a step")
@@ -198,12 +184,8 @@ func scopeSubjects(r *view.Report, all *page.Subjects) {
 		if s.AlsoNamed(function); inFile {
 			s.AlsoNamed(strings.Replace(source, "(", ":", 1))
 		}
+		changes[scope].addTo(s, view.ChangesOfScope, oneRow)
 		s.AddLazily("Launches × time", func() page.Content { return figuresOf(r, of, profile.Copy) })
-		if change := changes[scope]; change != nil {
-			s.AddLazily("Against "+shortLabel(r.Latest().Base.Label), func() page.Content {
-				return page.Brief(view.ChangeOfScope(change).Without("Launches × time"))
-			})
-		}
 		s.AddLazily("Findings", func() page.Content { return findingsOn(r, s.Name, function) })
 		s.AddLazily("Kernel time by step", func() page.Content {
 			return byStep(r, func(i int) []float64 { return steps[i]()[scope] })

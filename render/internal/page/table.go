@@ -13,6 +13,8 @@ type Table struct {
 	// Rows hold strings, numbers, null for not measured, and "" where nothing applies.
 	Rows   [][]any  `json:"rows"`
 	Phases []string `json:"phases,omitempty"`
+	// Pairs, in the detail panel, has each row's index in [Document.Pairs]. Only the chosen pair's rows are shown.
+	Pairs []int `json:"pairs,omitempty"`
 	// Compact tables have no filter, pages or export.
 	Compact bool `json:"compact,omitempty"`
 	// Omitted counts the rows that the page lacks, so that an export can say so.

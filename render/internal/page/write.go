@@ -29,6 +29,8 @@ type Document struct {
 	Phases []Option
 	// Controls are offered on each card whose variants differ by them.
 	Controls []Control
+	// Pairs are the options of the control "pair", which the detail panel follows too.
+	Pairs []Option
 	// Chapters start with the one that the headline stands in.
 	Chapters []*Chapter
 	Subjects Subjects

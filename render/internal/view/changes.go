@@ -104,6 +104,18 @@ func MatchedTasks(tasks []*compare.TaskChange) *Table {
 	}))
 }
 
+// ChangesOfTasks is like [MatchedTasks], but keeps those that only one side has, with that for their verdict.
+func ChangesOfTasks(tasks []*compare.TaskChange) *Table {
+	t := briefChanges("Task", taskRows("task", tasks))
+	for i, task := range tasks {
+		if row := t.Rows[i]; task.Status != compare.Matched {
+			row[t.Column("Base")], row[t.Column("New")] = Known(task.Base), Known(task.New)
+			row[t.Column("Verdict")] = string(task.Status)
+		}
+	}
+	return t
+}
+
 // AllChanges has every time of every comparison with the baseline, the latest first, under whole names.
 func (r *Report) AllChanges() *Table {
 	return r.changesOfAll(func(c *compare.Comparison) (rows []changeRow) {

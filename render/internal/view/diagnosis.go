@@ -96,9 +96,9 @@ func ScopeChanges(c *compare.Comparison) *Table {
 	return scopeTable(c.Scopes).Without("Label").WithoutEmpty()
 }
 
-// ChangeOfScope is one row of [ScopeChanges], without the scope's name.
-func ChangeOfScope(scope *compare.ScopeChange) *Table {
-	return scopeTable([]*compare.ScopeChange{scope}).Without("Kind", "Scope", "Label").WithoutEmpty()
+// ChangesOfScope has one scope's rows of [ScopeChanges] in several comparisons, without its name.
+func ChangesOfScope(changes []*compare.ScopeChange) *Table {
+	return scopeTable(changes).Without("Kind", "Scope", "Label", splitTitle).WithoutEmpty()
 }
 
 func scopeTable(scopes []*compare.ScopeChange) *Table {

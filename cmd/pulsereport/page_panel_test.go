@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// visit opens an address within the page, and gives the panel's text.
+func (b *tab) visit(address string) string {
+	b.t.Helper()
+	b.eval("location.hash = %q", address)
+	b.settle()
+	return b.shown("#panel")
+}
+
+func TestPanelFollowsTheChosenPair(t *testing.T) {
+	args := []string{"-format", "html"}
+	for i, ns := range []int{100_000, 200_000, 150_000} {
+		slowed := []int{50_000, 50_000, 500_000}[i]
+		step := execution("layer_0", 900_000, []kernel{{"rope", ns}, {"down", 50_000}}) +
+			execution("layer_1", 900_000, []kernel{{"rope", ns}, {"down", slowed}})
+		args = append(args, "-in", writeText(t, "", fmt.Sprintf("r%d.json", i+1), strings.Repeat(step, 4)))
+	}
+	b := openReport(t, mustBuild(t, args...))
+	for pair, want := range []string{"200 µs 300 µs +100 µs +50%", "200 µs 400 µs +200 µs", "400 µs 300 µs −100 µs −25%"} {
+		panel := b.visit(fmt.Sprintf("task-changes?pair=%d&open=task:layer_*.rope", pair))
+		wantText(t, b.shown("#task-changes"), "layer_*.rope "+want)
+		if wantText(t, panel, want); pair > 0 {
+			lacksText(t, panel, "+50%", "a step in r3")
+		}
+	}
+	wantText(t, b.visit("task-changes?open=task:layer_*.down"), "layer_1.down 50.0 µs 500 µs +450 µs", "layer_0.down 50.0 µs")
+	b.choose("#panel h3 select", "1")
+	wantText(t, b.shown("#panel"), "layer_*.down 100 µs 100 µs 0 ns")
+	wantText(t, b.shown("#task-changes"), "200 µs 400 µs")
+}
+
+func TestPanelOfABenchmarkFollowsTheChosenPair(t *testing.T) {
+	args := []string{"-format", "html"}
+	for i, ns := range []int{100, 200, 150} {
+		log := fmt.Sprintf("goos: linux\nBenchmarkSort-8 1000 %d ns/op 64 B/op\nPASS\n", ns)
+		args = append(args, "-in", writeText(t, "", fmt.Sprintf("r%d.txt", i+1), log))
+	}
+	b := openReport(t, mustBuild(t, args...))
+	b.visit("benchmark-changes?pair=2")
+	b.click("#benchmark-changes td .subject")
+	wantText(t, b.shown("#panel table"), "200 ns 150 ns −25%", "64 B 64 B")
+	lacksText(t, b.shown("#panel table"), "+50%")
+}
+
+func TestPanelHasTheCausesOfEveryRevision(t *testing.T) {
+	args := []string{"-format", "html"}
+	for _, label := range []string{"unfused", "fused"} {
+		args = append(args, "-in", label+"="+fixture("bytecodes/"+label+"/profile.json.gz"),
+			"-in", label+"="+fixture("bytecodes/"+label+"/bytecodes.log.gz"))
+	}
+	b := openReport(t, mustBuild(t, args...))
+	wantText(t, b.visit("?open=buffer:FloatArray@139982de"), "to gain in unfused: Repeated upload")
+}
