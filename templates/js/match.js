@@ -1,20 +1,36 @@
 // What a search or a table's filter matches. Both use these rules, so a match that is listed is also shown.
 import { formatValue } from "./format.js";
 
+/** A step and its number are one word, and so are a number and its unit. */
+const QUERY_WORD = /step\s*#?\d+(?!\S)|[\d.,]+ (?:[kmgt]?b|[nµm]?s)(?!\S)|\S+/g;
+
+/** @param {string} text */
+const literally = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+
 /**
- * Every word must occur. A * stands for anything, and a plain number is not part of a longer one.
+ * @param {string} word of a query
+ * @returns {RegExp | null} its pattern, if it is a number or has one that must not be part of a longer one
+ */
+function numberPattern(word) {
+  const [, step] = /^step\s*#?(\d+)$/.exec(word) ?? [];
+  if (step) return new RegExp(`step[ _#]?${step}(?!\\d)`);
+  const [, number, space, unit] = /^(\d[\d.,]{0,4})(?:( ?)([kmgt]?b|[nµm]?s))?$/.exec(word) ?? [];
+  if (!number) return null;
+  const whole = `(?<![\\d.,])${literally(number)}${unit ? ` ${unit}` : "(?![.,]?\\d)"}`;
+  // Without its space, a size may as well be a piece of a hash or a name.
+  return new RegExp(unit && !space ? `${whole}|${literally(word)}` : whole);
+}
+
+/**
+ * Every word must occur. A * stands for anything, and the marks between the levels of a path for nothing.
  * @param {string} query
  * @returns {(text: string) => boolean} a test for lower-case text
  */
 export function matcher(query) {
-  const escape = (/** @type {string} */ text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  // A number and its unit are one word.
-  const words = query.toLowerCase().match(/[\d.,]+ (?:[kmgt]?b|[nµm]?s)(?=\s|$)|\S+/g) ?? [];
+  const words = query.toLowerCase().replace(/(?<=\S)\s*›\s*|(?<=\S) > /g, " ").match(QUERY_WORD) ?? [];
   const tests = words.map((word) => {
-    if (/^\d[\d.,]{0,4}( \S+)?$/.test(word)) {
-      const whole = new RegExp(`(?<![\\d.,])${escape(word)}(?![.,]?\\d)`);
-      return (/** @type {string} */ text) => whole.test(text);
-    }
+    const number = numberPattern(word);
+    if (number) return (/** @type {string} */ text) => number.test(text);
     // Logs write a hash with or without its prefix.
     const pieces = word.replace(/^0x(?=[\da-f]+$)/, "").split("*");
     return (/** @type {string} */ text) => {
@@ -60,15 +76,20 @@ function searchableRows(table) {
 
 /**
  * @param {Table} table
- * @param {string} query words; or a numbered column's title and a number, as in "step 17"; or just a step's number
+ * @param {string} query words, and numbered columns' titles with a number, as in "run 3 step 17"; or a step's number
  * @returns {(index: number) => boolean} a test for its rows
  */
 export function rowMatcher(table, query) {
-  if (!query.trim()) return () => true;
-  const [, title, number] = /^(?:(\p{L}+)\s*)?#?(\d+)$/u.exec(query.trim().toLowerCase()) ?? [];
-  const at = table.columns.findIndex((column) => column.unit === "ordinal" && column.title.toLowerCase() === (title ?? "step"));
-  if (number && at >= 0) return (index) => table.rows[index][at] === Number(number);
-  const [test, texts] = [matcher(query), searchableRows(table)];
-  if (title === "step") return (index) => new RegExp(`step[ #]?${number}(?!\\d)`).test(texts[index]);
-  return (index) => test(texts[index]);
+  const numbered = (/** @type {string} */ title) => (
+    table.columns.findIndex((column) => column.unit === "ordinal" && column.title.toLowerCase() === title));
+  /** @type {[number, number][]} */
+  const wanted = [];
+  const phrases = /(?<!\S)(\p{L}+)\s*#?(\d+),?(?!\S)|^#?(\d+)$/gu;
+  const words = query.trim().toLowerCase().replace(phrases, (phrase, title, number, alone) => {
+    const at = numbered(title ?? "step");
+    if (at >= 0) wanted.push([at, Number(number ?? alone)]);
+    return at < 0 ? phrase : "";
+  });
+  const [test, texts] = [matcher(words), words.trim() ? searchableRows(table) : null];
+  return (index) => wanted.every(([at, number]) => table.rows[index][at] === number) && (!texts || test(texts[index]));
 }

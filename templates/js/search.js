@@ -5,11 +5,20 @@ import { button, element } from "./dom.js";
 import { formatValue } from "./format.js";
 import { matcher, rowMatcher } from "./match.js";
 import { onStateChange, setState, state } from "./state.js";
-import { allSubjects, subjectKey } from "./subjects.js";
+import { allSubjects, subjectKey, subjectsNamed } from "./subjects.js";
 
 const MOST_MATCHES = 40;
 
 /** @typedef {{kind: string, title: string, detail: string, follow: () => void}} Match */
+
+/**
+ * @param {string} query
+ * @returns {Subject[]} if it is a place as sentences write it, the subjects at its levels, the innermost first
+ */
+function subjectsOnPath(query) {
+  const levels = query.split(/\s*›\s*| [>…] |, | \((?=\S+:\d+\)$)|(?<=:\d+)\)$/).filter(Boolean);
+  return levels.length > 1 ? levels.reverse().flatMap((level) => subjectsNamed(level)) : [];
+}
 
 /**
  * @param {string} query
@@ -20,7 +29,8 @@ function matchingSubjects(query) {
   const namesOf = (/** @type {Subject} */ s) => [s.name, s.label ?? "", ...(s.aliases ?? [])].map((name) => name.toLowerCase());
   const exact = (/** @type {Subject} */ s) => Number(namesOf(s).includes(query.toLowerCase())) + Number(s.name === query);
   const found = /^step\s*#?\d+$/i.test(query) ? allSubjects().filter(exact) : allSubjects().filter((s) => test(namesOf(s).join("\n")));
-  return found.sort((a, b) => exact(b) - exact(a)).map((subject) => ({
+  found.sort((a, b) => exact(b) - exact(a));
+  return (found.length ? found : [...new Set(subjectsOnPath(query))]).map((subject) => ({
     kind: subject.kind,
     title: subject.label ?? subject.name,
     detail: subject.summary ?? "",

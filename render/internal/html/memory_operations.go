@@ -69,7 +69,7 @@ func (m memoryViews) operations() *page.Card {
 		view.AddOperations(t, l, view.FoldedSteps(l.Run), min(mostOperationRows, m.share(2*mostOperationRows)))
 		content := memoryTable(t, "last", "").LargestBy("Moved")
 		if content.Table != nil {
-			content.Table.Spellings = bytecodeSpellings()
+			content.Table.Spellings = bytecodeSpellings(l.Run.Log)
 		}
 		if content.Note != "" {
 			content.Note += " The workbook's sheet Operations holds more."
@@ -78,8 +78,14 @@ func (m memoryViews) operations() *page.Card {
 	})
 }
 
-func bytecodeSpellings() map[string]string {
-	spellings := map[string]string{}
+// bytecodeSpellings has the log's words for each kind of bytecode, and for the effects that it calls a status.
+func bytecodeSpellings(log *model.BytecodeLog) map[string]string {
+	spellings := map[string]string{
+		"uploaded": "Transferred", "uploaded in a replay": "Transferred", "kept": "Persisted", "released": "Freed",
+	}
+	if log.SwapsReleaseWords {
+		spellings["kept"], spellings["released"] = spellings["released"], spellings["kept"]
+	}
 	for _, group := range kindGroups {
 		for _, kind := range group.kinds {
 			spellings[view.OpWords(kind)] = kind.String()
