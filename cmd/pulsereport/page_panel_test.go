@@ -58,3 +58,31 @@ func TestPanelHasTheCausesOfEveryRevision(t *testing.T) {
 	b := openReport(t, mustBuild(t, args...))
 	wantText(t, b.visit("?open=buffer:FloatArray@139982de"), "to gain in unfused: Repeated upload")
 }
+
+// links lists the names that open in a card.
+func (b *tab) links(id string) string {
+	b.t.Helper()
+	b.text(id)
+	return b.eval("'|' + [...document.querySelectorAll('#%s .subject')].map((name) => name.textContent).join('|') + '|'", id)
+}
+
+func TestNamesOfABytecodeLogAloneOpen(t *testing.T) {
+	b := openReport(t, mustBuild(t, "-format", "html", "-in", fixture("bytecodes/unfused/bytecodes.log.gz")))
+	wantText(t, b.links("memory-transfers"), "|logits|vocab_proj|")
+	wantText(t, b.links("memory-order"), "|layer_0|silu|")
+	wantText(t, b.visit("?open=task:logits.vocab_proj"), "1 launch a step", "Buffers that it copies", "8.39 MB")
+	wantText(t, b.visit("?open=graph:layer_*"), "24 launches a step", "layer_0 q_proj")
+}
+
+func TestPlainWordsOpenWhereANameBelongs(t *testing.T) {
+	b := openReport(t, mustBuild(t, "-format", "html", "-in", fixture("unfused"), "-in", fixture("fused")))
+	wantText(t, b.links("one-sided"), "|ffn_up|silu|")
+	b.eval("[...document.querySelectorAll('#one-sided .subject')].find((name) => name.textContent === 'silu').click()")
+	wantText(t, b.shown("#panel"), "layer_*.silu", "removed")
+	wantText(t, b.links("diagnosis"), "|layer_*|logits|")
+
+	b = openReport(t, mustBuild(t, "-format", "html", "-in", fixture("training/stacks/base.json.gz")))
+	links := b.links("causes")
+	wantText(t, links, "|backward|forward|")
+	lacksText(t, links, "|step|")
+}

@@ -69,21 +69,50 @@ export function subjectLink(text, name, kind) {
   return link;
 }
 
+/** A plain word after one of these stands where sentences put a name. */
+const BEFORE_NAME = new Set(["in", "after", "before", "new", "more", "›", "→"]);
+
 /**
- * A plain word, such as "load", is taken for a name only inside a path.
+ * A plain word, such as "load", is a name only where one belongs: in a path, after "in", or in a list of names.
+ * @param {string[]} pieces words, with what separates them at the odd places
+ * @param {string} graph whose tasks a word stands for first
+ * @returns {string[]} the name that each piece stands for, if any
+ */
+function namesAmong(pieces, graph) {
+  const known = pieces.map((word, at) => {
+    const outer = pieces[at - 2] === "›" ? pieces[at - 4] : graph;
+    if (at % 2 || !word) return "";
+    return outer && subjectsNamed(`${outer}.${word}`).length ? `${outer}.${word}` : subjectsNamed(word).length ? word : "";
+  });
+  const onlyNames = known.every((name, at) => name || at % 2 || !pieces[at]);
+  const names = known.map((name, at) => {
+    if (!name || pieces[at - 2] === "›" || pieces[at + 2] === "›") return name;
+    // Every sentence speaks of a step, and so does the graph that all traces have.
+    if (pieces[at] === "step") return "";
+    const placed = onlyNames || BEFORE_NAME.has(pieces[at - 2]) || pieces[at + 2] === "→";
+    return placed || /\p{L}.*[_.:@*\d]/u.test(pieces[at]) ? name : "";
+  });
+  const listed = (/** @type {number} */ at, /** @type {number} */ side) => {
+    if (!names[at] && names[at + 2 * side] && /^,? $/.test(pieces[at + side])) names[at] = known[at];
+  };
+  for (let at = 0; at < pieces.length; at += 2) listed(at, -1);
+  for (let at = pieces.length - 1; at >= 0; at -= 2) listed(at, 1);
+  return names;
+}
+
+/**
  * @param {string} text
+ * @param {string} [graph] that the text is about
  * @returns {(Node | string)[]} the sentence, with its names as links and its figures unbroken
  */
-export function prose(text) {
+export function prose(text, graph = "") {
   const pieces = text.split(/([,;:.)]{0,3}(?:\s+\(?|$))/);
   /** @type {(Node | string)[]} */
   const nodes = [];
   let plain = "";
-  pieces.forEach((word, at) => {
-    const likely = at % 2 === 0 && (/\p{L}.*[_.:@*\d]/u.test(word) || pieces[at - 2] === "›" || pieces[at + 2] === "›");
-    const name = likely && [pieces[at - 2] === "›" ? `${pieces[at - 4]}.${word}` : "", word].find((candidate) => subjectsNamed(candidate).length);
-    if (name) nodes.push(...wholeFigures(plain), subjectLink(word, name));
-    plain = name ? "" : plain + word;
+  namesAmong(pieces, graph).forEach((name, at) => {
+    if (name) nodes.push(...wholeFigures(plain), subjectLink(pieces[at], name));
+    plain = name ? "" : plain + pieces[at];
   });
   return [...nodes, ...wholeFigures(plain)];
 }

@@ -111,7 +111,8 @@ function tableCell(table, row, at) {
   const long = text.length > LONG_TEXT || text.includes("\n");
   const holder = element("td", { class: long ? "long" : "", title: text });
   const name = column.style === "revision" ? revisionName(text) : nameInCell(table, row, at);
-  holder.append(...(typeof name === "string" && !column.filter ? prose(name) : [name]));
+  const graph = String(row[table.columns.findIndex(({ title }) => title === "Graph")] ?? "");
+  holder.append(...(typeof name === "string" && !column.filter ? prose(name, graph) : [name]));
   return holder;
 }
 

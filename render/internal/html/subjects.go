@@ -17,6 +17,7 @@ var subjectSources = []func(*view.Report, *page.Subjects){
 	taskSubjects,
 	counterSubjects,
 	graphSubjects,
+	loggedSubjects,
 	scopeSubjects,
 	bufferSubjects,
 	benchmarkSubjects,
