@@ -1,8 +1,20 @@
 // Draws what a card or a part of the detail panel holds.
 import { mountChart } from "./chart.js";
-import { element, wholeFigures } from "./dom.js";
+import { element, isPrinting, shortHashes, wholeFigures } from "./dom.js";
 import { prose } from "./subjects.js";
 import { buildTable, fitTable } from "./table.js";
+
+/**
+ * Paper lacks a chart's own tools, so it says what they are set to.
+ * @param {HTMLElement} figure
+ */
+function noteChoices(figure) {
+  const menus = [...figure.querySelectorAll("select")].filter((select) => select.value && select.closest(".tools"));
+  const words = menus.map((select) => `${select.previousSibling?.textContent ?? ""}: ${select.selectedOptions[0].text}`);
+  const query = /** @type {HTMLInputElement | null} */ (figure.querySelector(".tools input[type=search]"))?.value;
+  if (query) words.push(`Marked: “${query}”`);
+  if (words.length) figure.prepend(element("p", { class: "note on-paper" }, shortHashes(words.join(" · "))));
+}
 
 /**
  * @param {Content} content
@@ -19,6 +31,7 @@ export function drawContent(content, into, name, title, context) {
   const figures = charts.map(() => element("figure"));
   if (charts.length) into.append(element("div", { class: "charts" }, ...figures));
   const instances = charts.map((chart, at) => mountChart(chart, title, { ...context, figure: figures[at], width: figures[at].clientWidth }));
+  if (isPrinting()) figures.forEach(noteChoices);
   if (content.table) fitTable(into.appendChild(buildTable(content.table, name, context.memory)));
   if (content.note?.trim()) into.append(element("p", { class: "note" }, ...wholeFigures(content.note)));
   return instances;

@@ -3,6 +3,7 @@ import { checkBox, colourKeys, prefersStillness, searchBox } from "../canvas.js"
 import { widgetKinds } from "../chart.js";
 import { button, element, menu, swatch } from "../dom.js";
 import { formatValue } from "../format.js";
+import { dataOf } from "../state.js";
 import { EVENT_KINDS, unpackTrace } from "./trace-data.js";
 import { spotDetails } from "./trace-details.js";
 import { followGestures } from "./trace-gestures.js";
@@ -45,7 +46,9 @@ function runMenus(packs, sides, { figure, memory, redraw }) {
     return element("label", {}, title, select);
   };
   const others = [{ value: "", label: "nothing" }, ...options.filter(({ value }) => value !== first)];
-  return packs.length > 1 ? [choose("Show", "run", first, options), choose("above", "below", second, others)] : [];
+  if (packs.length > 1) return [choose("Show", "run", first, options), choose("above", "below", second, others)];
+  // The other revisions are stored summaries then, and only this says which one has the events.
+  return dataOf("revision-labels").length > 1 ? [choose("Show", "run", first, options)] : [];
 }
 
 /**
