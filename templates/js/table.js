@@ -10,6 +10,8 @@ import { prose, subjectLink, subjectsNamed } from "./subjects.js";
 const PAGE_ROWS = 20;
 const LONG_TEXT = 48;
 const SHORT_LABEL = 16;
+/** A longer name may be cut, and then keeps this many of its last letters: a short name's digest. */
+const [WHOLE_NAME, KEPT_END] = [24, 7];
 /** Below this width in pixels, a table that does not fit is set as records. */
 const NARROW_TABLE = 620;
 /** The pixels that a wide card has for a table on a page of A4 or Letter. */
@@ -111,9 +113,21 @@ function tableCell(table, row, at) {
   const long = text.length > LONG_TEXT || text.includes("\n");
   const holder = element("td", { class: long ? "long" : "", title: text });
   const name = column.style === "revision" ? revisionName(text) : nameInCell(table, row, at);
+  if (name instanceof HTMLElement && column.style !== "revision" && text.length > WHOLE_NAME) keepEnd(name, text);
   const graph = String(row[table.columns.findIndex(({ title }) => title === "Graph")] ?? "");
   holder.append(...(typeof name === "string" && !column.filter ? prose(name, graph) : [name]));
   return holder;
+}
+
+/**
+ * Lets a table that cuts names do so in the middle: they differ at their ends.
+ * @param {HTMLElement} link
+ * @param {string} text
+ */
+function keepEnd(link, text) {
+  const letters = [...text];
+  const end = letters.splice(-KEPT_END).join("");
+  link.replaceChildren(element("span", { class: "name-start" }, letters.join("")), end);
 }
 
 /**
