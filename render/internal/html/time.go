@@ -28,18 +28,21 @@ func timeSection(r *view.Report) *page.Section {
 	}}
 }
 
+const otherCompilation = "Rest of compilation"
+
 func coldStartCard(r *view.Report) *page.Card {
 	// A trace starts wherever its profiler was switched on.
 	if r.HasTimelines() && !r.FromTornado() {
 		return nil
 	}
-	card := &page.Card{ID: "cold-start", Title: "Cold start", Note: "What a run pays once, up to the end of its first step."}
+	card := &page.Card{ID: "cold-start", Title: "Cold start", Note: "What a run pays once, with all its compilation."}
 	series := []page.Series{
 		{Name: "Bytecode generation", Colour: page.Colour("compile-dark")},
 		{Name: "Graal: other passes", Colour: page.Colour("compile")},
 		{Name: "Graal: code generation", Colour: page.Colour("compile-light")},
 		{Name: "Driver", Colour: page.Colour("compile-mid")},
 		{Name: "Uploads beyond a steady step's", Colour: page.Colour("copy-in")},
+		{Name: otherCompilation, Colour: page.Colour(residual)},
 	}
 	var rows []page.Row
 	var totals []float64
@@ -49,7 +52,7 @@ func coldStartCard(r *view.Report) *page.Card {
 		total := model.Missing()
 		for i, ns := range []float64{
 			c.BytecodeGeneration, c.Graal - model.Add(c.CodeGeneration, 0), c.CodeGeneration, c.Driver,
-			uploadedOnce(revision, c),
+			uploadedOnce(revision, c), c.Compile - model.Add(model.Add(c.BytecodeGeneration, c.Graal), c.Driver),
 		} {
 			series[i].Values, total = append(series[i].Values, ns), model.Add(total, ns)
 		}
@@ -61,7 +64,7 @@ func coldStartCard(r *view.Report) *page.Card {
 		uncompiled = "Compilation was not measured. TornadoVM prints precompilation only to the console: record with “--enableProfiler console” to see it."
 	}
 	series = slices.DeleteFunc(series, func(s page.Series) bool {
-		return !slices.ContainsFunc(s.Values, func(ns float64) bool { return ns > 0 })
+		return !slices.ContainsFunc(s.Values, func(ns float64) bool { return ns >= 1 || ns <= -1 })
 	})
 	if len(series) == 0 {
 		return card.Show(page.Content{Empty: uncompiled})
@@ -69,6 +72,9 @@ func coldStartCard(r *view.Report) *page.Card {
 	content := page.Draw(page.Stacks(model.Nanoseconds, rows, series, totals))
 	if !compiled {
 		content.Note = ifTornado(r, uncompiled)
+	} else if series[len(series)-1].Name == otherCompilation {
+		content.Note = "Compilation adds up to “Compile a run”. Its rest is what compiles after the first step, " +
+			"and what the medians of the parts leave over."
 	}
 	if r.TypicalSteps() != "steady" {
 		content.Note += " Without a steady step, uploads that are paid once cannot be told from the rest, and are left out."
@@ -94,11 +100,21 @@ func coverageCard(r *view.Report) *page.Card {
 	if !page.Measured(series) {
 		return card.Show(page.Content{Empty: noSingleSteps})
 	}
-	content := page.Draw(page.Bars(model.Share, []page.Row{{Label: "Cold steps"}, {Label: "Steady steps"}}, series))
-	if !slices.ContainsFunc(series, func(s page.Series) bool { return model.Measured(s.Values[1]) }) {
-		content.Note = "There is no steady step: execute the plan more often."
+	rows, note := []page.Row{{Label: "Cold steps"}, {Label: "Steady steps"}}, ""
+	for row, why := range []string{
+		"No cold step counts: -warmup dropped them, or the inputs hold none.",
+		"There is no steady step: execute the plan more often.",
+	} {
+		if slices.ContainsFunc(series, func(s page.Series) bool { return model.Measured(s.Values[row]) }) {
+			continue
+		}
+		for i := range series {
+			series[i].Values = slices.Delete(series[i].Values, row, row+1)
+		}
+		rows, note = slices.Delete(rows, row, row+1), why
+		break
 	}
-	return card.Show(content)
+	return card.Show(page.Content{Charts: []*page.Chart{page.Bars(model.Share, rows, series)}, Note: note})
 }
 
 func graphsCard(r *view.Report) *page.Card {
