@@ -35,31 +35,56 @@ func stepTableCard(r *view.Report) *page.Card {
 }
 
 func stepsCard(r *view.Report) *page.Card {
-	card := &page.Card{
-		ID: "steps", Title: "Step time, in order", Wide: true,
-		Note: "Diamonds are not steady: the first step, any in which something compiled, and those that -warmup dropped. With several runs, thin lines are single runs and the thick one is their median.",
-	}
+	const diamonds = "Diamonds are not steady: the first step, any in which something compiled, " +
+		"and those that -warmup dropped. "
+	card := &page.Card{ID: "steps", Title: "Step time, in order", Wide: true}
 	all, thinned := stepLines(r, true)
 	if len(all) == 0 {
 		return card.Show(page.Content{Empty: noSingleSteps})
 	}
 	note := ""
+	if slices.ContainsFunc(all, func(l page.Line) bool { return l.Faint }) {
+		note = "Thin lines are single runs, and the thick one is their median. "
+	}
 	if thinned {
-		note = "Long runs are thinned to the fastest and slowest step of each stretch, so spikes stay. Shift and the mouse wheel zoom."
+		note += "Long runs are thinned to the fastest and slowest step of each stretch, so spikes stay. Shift and the mouse wheel zoom."
 	}
 	x := page.Axis{Title: "Step", Unit: model.Ordinal}
 	y := page.Axis{Unit: model.Nanoseconds, Log: spansDecade(all), FromZero: !spansDecade(all)}
-	card.ShowWhen(page.When{"step-range": "all"}, page.Content{Charts: []*page.Chart{page.XY(x, y, all)}, Note: note})
-	card.Controls = []page.Control{{Key: "step-range", Label: "Show", Options: []page.Option{{Value: "all", Label: "Every step"}, {Value: "steady", Label: "Steady steps only"}}}}
-	if y.Log {
-		card.Controls[0].Options[0].Label += ", logarithmic"
-	}
+	every := page.Content{Charts: []*page.Chart{page.XY(x, y, all)}, Note: note}
+	card.Controls = linePicker(all)
 	steady, _ := stepLines(r, false)
 	if len(steady) == 0 {
-		card.Controls, card.Note = nil, "No step is steady: each is the first, compiled something, or was dropped by -warmup."
-		return card
+		card.Note = "No step is steady: each is the first, compiled something, or was dropped by -warmup."
+		return card.Show(every)
 	}
-	return card.Show(page.Content{Charts: []*page.Chart{page.XY(x, page.Axis{Unit: model.Nanoseconds, FromZero: true}, steady)}, Note: note})
+	if slices.ContainsFunc(all, func(l page.Line) bool { return l.Symbol == "diamond" }) {
+		every.Note = diamonds + note
+	}
+	steps := page.Control{Key: "step-range", Label: "Show", Options: []page.Option{
+		{Value: "all", Label: "Every step"}, {Value: "steady", Label: "Steady steps only"},
+	}}
+	if y.Log {
+		steps.Options[0].Label += ", logarithmic"
+	}
+	card.Controls = append(card.Controls, steps)
+	y = page.Axis{Unit: model.Nanoseconds, FromZero: true}
+	return card.ShowWhen(page.When{"step-range": "all"}, every).
+		Show(page.Content{Charts: []*page.Chart{page.XY(x, y, steady)}, Note: note})
+}
+
+// linePicker singles out one revision's lines. The chart reads it, so it needs no variants.
+func linePicker(lines []page.Line) []page.Control {
+	picker := page.Control{Key: "line", Label: "Revision", Options: []page.Option{{Label: "All"}}}
+	for i, l := range lines {
+		if i == 0 || l.Name != lines[i-1].Name {
+			picker.Options = append(picker.Options, page.Option{Value: l.Name, Label: shortLabel(l.Name), Revision: l.Name})
+		}
+	}
+	if len(picker.Options) <= 2 {
+		return nil
+	}
+	return []page.Control{picker}
 }
 
 func spansDecade(lines []page.Line) bool {

@@ -20,7 +20,8 @@ function styleHorizontalAxis(axis, unit, longest) {
   if (axis.type === "category") axis.axisLabel.formatter = (/** @type {string} */ name) => fitText(name, 110);
 }
 
-chartKinds.set("xy", ({ option, unit, xUnit = "", data }, { memory, width }) => {
+chartKinds.set("xy", ({ option, unit, xUnit = "", data }, { controls, memory, width }) => {
+  if (controls.line) option.series = option.series.filter((/** @type {any} */ one) => one.name === controls.line);
   /** @type {any[]} */
   const series = option.series;
   /** @type {Map<string, string>} */
