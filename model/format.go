@@ -105,6 +105,13 @@ func percent(fraction float64) string {
 	if size < 0.0995 || size > 0.99 && size < 1 {
 		decimals = 1
 	}
+	// What is nearly all must not read as all, unless only rounding errors set it apart.
+	switch rest := 1 - size; {
+	case rest < 5e-7:
+		decimals = 0
+	case rest < smallestPercent:
+		decimals = int(-math.Log10(2*rest)) - 1
+	}
 	return strings.Replace(fmt.Sprintf("%.*f%%", decimals, 100*fraction), "-", "−", 1)
 }
 

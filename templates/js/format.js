@@ -54,7 +54,10 @@ function significant(value, exact) {
  */
 function percentage(fraction) {
   const size = Math.abs(fraction);
-  return `${fixed(100 * fraction, (size > 0 && size < 0.0995) || (size > 0.99 && size < 1) ? 1 : 0)}%`;
+  const rest = 1 - size;
+  // What is nearly all must not read as all, unless only rounding errors set it apart.
+  if (rest >= 5e-7 && rest < 0.0005) return `${fixed(100 * fraction, Math.trunc(-Math.log10(2 * rest)) - 1)}%`;
+  return `${fixed(100 * fraction, (size > 0 && size < 0.0995) || (size > 0.99 && rest >= 5e-7) ? 1 : 0)}%`;
 }
 
 /**

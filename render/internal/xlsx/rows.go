@@ -29,7 +29,8 @@ type bodyColumn struct {
 	divisor, width float64
 	style          int
 	// formula has # for the number of the row.
-	formula string
+	formula    string
+	exceptions []exception
 }
 
 // insertInto writes a sheet's XML with the body after its header row.
@@ -69,8 +70,8 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 				row, lines = append(append(append(row, opening[i]...), number...), text.xml...), max(lines, text.lines)
 			case float64:
 				if model.Measured(value) && !math.IsInf(value, 0) {
-					row = column.appendNumber(append(append(append(row, opening[i]...), number...), styles[i]...),
-						value, number)
+					row = append(append(append(row, opening[i]...), number...), column.styleOf(value, styles[i])...)
+					row = column.appendNumber(row, value, number)
 				}
 			}
 		}

@@ -185,7 +185,7 @@ func (b *workbook) frame(stream *excelize.StreamWriter, rows *body) error {
 	for i, column := range table.Columns {
 		f, columnWidth := at.formatOf(column), widths[i]
 		rows.columns = append(rows.columns, bodyColumn{
-			f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column),
+			f.divisor, columnWidth, b.style(styleKey{format: f.format}), formulaOf(table, column), b.exceptions(column, f),
 		})
 		header[i] = excelize.Cell{StyleID: b.style(styleKey{header: true, bold: true, wrap: true,
 			right: f.format != "@"}), Value: f.title}
