@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/flame"
@@ -44,7 +45,8 @@ func flameSection(r *view.Report) *page.Section {
 				entries = append(entries, menuEntry{label: revision.Label, revision: revision.Label, content: content})
 			}
 		}
-		card := &page.Card{ID: "flame-" + subject.Key, Title: subject.Title, Wide: true, Note: flameNotes[subject.Key]}
+		card := &page.Card{ID: "flame-" + subject.Key, Title: subject.Title, Wide: true}
+		card.Note = strings.Replace(flameNotes[subject.Key], "steady", r.TypicalSteps(), 1)
 		if isJava := slices.Contains(r.Shown[0].Sources, "TornadoVM"); isJava && subject.Unit == model.Count &&
 			entries == nil {
 			entries = []menuEntry{{content: page.Content{Empty: noStacks}}}

@@ -185,12 +185,25 @@ func (m memoryViews) disagreements() *page.Card {
 }
 
 func (m memoryViews) order() *page.Card {
-	card := &page.Card{ID: "memory-order", Title: "Tasks in execution order", Wide: true, Note: "One steady step. Kernel times come from the profile of the same run."}
+	card := &page.Card{ID: "memory-order", Title: "Tasks in execution order", Wide: true}
 	return m.each(card, func(l view.Logged) page.Content {
 		t := view.ExecutionOrder(l.Run).Limit(m.share(mostMemoryRows))
+		note := "One steady step."
+		if !l.Run.Settled() {
+			note = "One step, with what happens only once: the log has no steady step."
+		}
 		if len(l.Profile.Graphs) == 0 {
 			t.Without("Kernel time")
+		} else {
+			note += " Kernel times come from the profile of the same run."
 		}
-		return memoryTable(t, "last", "The log shows no launch.").LargestBy("Kernel time")
+		content := memoryTable(t, "last", "The log shows no launch.")
+		if content.Table != nil {
+			content.Note = strings.TrimSpace(note + " " + content.Note)
+		}
+		if t.Column("Kernel time") < 0 {
+			return content
+		}
+		return content.LargestBy("Kernel time")
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
@@ -23,11 +22,7 @@ func lead(r *view.Report) string {
 	if !r.HasProfile() {
 		return "The inputs hold no profile, so no time is shown. Give one under the same label to add it."
 	}
-	step := "one pass of the whole plan"
-	if rules := r.Baseline.StepRules; len(rules) > 0 {
-		step = strings.Join(rules, " or ")
-	}
-	return "A step is " + step + ". The headline is the median of the " + r.TypicalSteps() + " steps."
+	return r.StepNote()
 }
 
 func overviewSection(r *view.Report) *page.Section {

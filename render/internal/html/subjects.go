@@ -2,7 +2,6 @@ package html
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +48,9 @@ func (t *sideBySide) add(title string, unit model.Unit, value func(revision int)
 // figuresOf has a step's figures of one subject, whose summary is nil in the revisions that lack it.
 func figuresOf(r *view.Report, summaries []*profile.Summary, more ...profile.Quantity) page.Content {
 	t := newSideBySide(r, "Median "+r.TypicalSteps()+" step")
+	if r.WholeRuns() {
+		t.Columns[0].Title = "The whole run"
+	}
 	add := func(title string, unit model.Unit, value func(s, whole *profile.Summary) float64) {
 		t.add(title, unit, func(i int) float64 {
 			if summaries[i] == nil {
@@ -204,12 +206,10 @@ func mentions(text, name string) bool {
 
 // shortLabel abbreviates the commit hashes in a label as git does, and cuts what is still long in the middle.
 func shortLabel(label string) string {
-	const hashDigits, longest = 8, 28
-	label = commitHash.ReplaceAllStringFunc(label, func(hash string) string { return hash[:hashDigits] })
+	const longest = 28
+	label = view.ShortHashes(label)
 	if letters := []rune(label); len(letters) > longest {
 		return string(letters[:longest/2-1]) + "…" + string(letters[len(letters)-longest/2:])
 	}
 	return label
 }
-
-var commitHash = regexp.MustCompile(`[0-9a-f]{32,64}`)

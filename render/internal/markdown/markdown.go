@@ -58,9 +58,11 @@ func Write(w io.Writer, r *view.Report) error {
 		}
 		out.WriteString("\n</details>\n\n")
 	}
-	footnote := "A step is one pass of the whole plan; figures are medians of the steady steps."
+	footnote := "A step is one pass of the whole plan; figures are medians of the " + r.TypicalSteps() + " steps."
 	if r.OnlyBenchmarks() {
 		footnote = view.BenchmarkValueNote
+	} else if r.WholeRuns() {
+		footnote = r.StepNote()
 	}
 	out.WriteString("<sub>Made by pulsereport. " + footnote + "</sub>\n")
 	_, err := io.WriteString(w, out.String())

@@ -23,7 +23,7 @@ func Write(w io.Writer, r *view.Report) error {
 		latest = c.New
 	}
 	p.Comments = []string{
-		fmt.Sprintf("Times are of one steady step of %s; samples are of its whole runs.", view.Printable(latest.Label)),
+		fmt.Sprintf("Times are of %s of %s; samples are of its whole runs.", r.OneStep(), view.Printable(latest.Label)),
 	}
 	for _, subject := range view.Flames() {
 		graph := subject.Of(latest)

@@ -3,20 +3,27 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
 
 // TypicalSteps says which steps the medians of the shown revisions are of: "steady", "cold" where no run has a
-// steady one, or "steady or cold" where only some have.
+// steady one, "steady or cold" where only some have, or "recorded" where the inputs do not tell them apart.
 func (r *Report) TypicalSteps() string {
+	if r.onlyAggregates() {
+		return "recorded"
+	}
 	steady, cold := false, false
 	for _, revision := range r.Shown {
 		for _, run := range revision.Runs {
 			if at := slices.IndexFunc(run.Steps, func(s profile.Step) bool { return s.Used }); at >= 0 {
 				steady, cold = steady || !run.Steps[at].Cold, cold || run.Steps[at].Cold
 			}
+		}
+		if log := r.Memory.Of(revision); log != nil && len(revision.Graphs) == 0 {
+			steady, cold = steady || log.Run.Settled(), cold || !log.Run.Settled()
 		}
 	}
 	switch {
@@ -28,11 +35,50 @@ func (r *Report) TypicalSteps() string {
 	return "steady"
 }
 
+// onlyAggregates reports whether the shown runs are all summaries without single executions.
+func (r *Report) onlyAggregates() bool {
+	return !slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool {
+		return len(revision.Runs) == 0 || slices.ContainsFunc(revision.Runs, func(run *profile.Run) bool {
+			return len(run.Steps) > 0 || run.Data.Digest != nil || len(run.Data.Aggregates) == 0
+		})
+	})
+}
+
+// WholeRuns reports whether each run counts as one step, because its summary tells no steps.
+func (r *Report) WholeRuns() bool {
+	return r.onlyAggregates() &&
+		!slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool { return revision.Steps > len(revision.Runs) })
+}
+
+// OneStep words what the figures of a step are of, such as "one steady step".
+func (r *Report) OneStep() string {
+	if r.WholeRuns() {
+		return "the whole run"
+	}
+	return "one " + r.TypicalSteps() + " step"
+}
+
+// StepNote says what a step is, and which steps the figures come from.
+func (r *Report) StepNote() string {
+	step := "one pass of the whole plan"
+	if rules := r.Baseline.StepRules; len(rules) > 0 {
+		step = strings.Join(rules, " or ")
+	}
+	switch {
+	case r.WholeRuns():
+		return "The inputs hold only totals, so the figures are those of the whole run, start-up included."
+	case r.onlyAggregates():
+		return "A step is " + step + ". The inputs hold only aggregates, from which its figures are estimated."
+	}
+	return "A step is " + step + ". The headline is the median of the " + r.TypicalSteps() + " steps."
+}
+
 // SlowestSteps has a row for each step of each run, the slowest first. Each revision has its share of the limit.
 func SlowestSteps(revisions []*profile.Revision, limit int) *Table {
 	t := &Table{Columns: []Column{
 		RevisionName(), Number("Run", model.Ordinal), Number("Step", model.Ordinal), Category("State"), Time("Step time"),
-		Time("Kernels"), Time("Copies"), Time("Host and other"), Number("Line", model.Ordinal),
+		Time("Kernels"), Time("Copies"), Time("Dispatch"), Time("Compilation"), Time("Host and other"),
+		Number("Line", model.Ordinal),
 	}}
 	type place struct{ run, step int }
 	places, sizes := make([][]place, len(revisions)), make([]int, len(revisions))
@@ -60,7 +106,7 @@ func SlowestSteps(revisions []*profile.Revision, limit int) *Table {
 			}
 			f := &step.Figures
 			t.Add(revisions[i].Label, p.run+1, p.step+1, step.State(), f[profile.Total], f[profile.Kernel],
-				f[profile.Copy], f[profile.Host], line)
+				f[profile.Copy], Known(f[profile.Dispatch]), Known(f[profile.Compile]), f[profile.Host], line)
 		}
 		t.Omitted += sizes[i] - quota
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 func comparisonSheet(r *view.Report) *sheet {
-	notes := []string{"Times are those of one steady step; a task's is its kernel time. Base and New are medians of the runs; the interval comes from all pairs of runs."}
+	notes := []string{"Times are those of " + r.OneStep() + "; a task's is its kernel time. " +
+		"Base and New are medians of the runs; the interval comes from all pairs of runs."}
 	if len(r.Comparisons) == 0 {
 		notes = []string{"There is one revision, so nothing to compare. Give -in a second time."}
 	}
@@ -50,7 +51,9 @@ func historySheet(r *view.Report) *sheet {
 	trends := slices.Concat(r.History.Measures(), r.History.Families)
 	trends = trends[:min(len(trends), mostColumns)]
 	t := &view.Table{Columns: []view.Column{view.RevisionName()}}
-	s := &sheet{name: "History", table: t, frozen: 1, notes: []string{"In one steady step. A task's column is its kernel time; the sheet Tasks has each graph's."}}
+	s := &sheet{name: "History", table: t, frozen: 1, notes: []string{
+		"In " + r.OneStep() + ". A task's column is its kernel time; the sheet Tasks has each graph's.",
+	}}
 	for _, trend := range trends {
 		t.Columns, s.shaded = append(t.Columns, view.Number(view.TrendLabel(trend), trend.Measure.Unit)),
 			append(s.shaded, view.TrendLabel(trend))

@@ -56,6 +56,8 @@ type span struct {
 type overview struct {
 	file   *excelize.File
 	styles map[look]int
+	// labels abbreviates the revisions that a commit hash names. The other sheets have them whole.
+	labels *strings.Replacer
 	// row is the last that was written.
 	row int
 	err error
@@ -92,6 +94,7 @@ func (o *overview) line(spans ...span) {
 		for _, w := range overviewWidths[column : column+s.columns] {
 			width += w
 		}
+		s.text = o.labels.Replace(s.text)
 		if letters := []rune(s.text); len(letters) > longestText {
 			s.text = string(letters[:longestText]) + "…"
 		}
@@ -120,7 +123,13 @@ func (o *overview) beside(lead string, l look, text string) {
 
 // addOverview fills the first sheet. The chart is another sheet's, and may be nil.
 func addOverview(file *excelize.File, r *view.Report, chart *excelize.Chart) error {
-	o := &overview{file: file, styles: map[look]int{}}
+	var labels []string
+	for _, revision := range r.Revisions {
+		if short := view.ShortHashes(revision.Label); short != revision.Label {
+			labels = append(labels, revision.Label, short)
+		}
+	}
+	o := &overview{file: file, styles: map[look]int{}, labels: strings.NewReplacer(labels...)}
 	for i, width := range overviewWidths {
 		o.note(file.SetColWidth(overviewName, columnName(i), columnName(i), width))
 	}

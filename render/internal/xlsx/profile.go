@@ -63,8 +63,8 @@ func summarySheet(r *view.Report) *sheet {
 				view.DeviceText(revision), verdicts[revision]},
 		)...)
 	}
-	notes := []string{"Times, launches and bytes are those of one " + r.TypicalSteps() +
-		" step: the median over the runs of each run's median. " + emptyIsUnmeasured}
+	notes := []string{"Times, launches and bytes are those of " + r.OneStep() +
+		": the median over the runs of each run's median. " + emptyIsUnmeasured}
 	return &sheet{name: "Summary", table: t, notes: notes, chart: func(at cells) *excelize.Chart {
 		var columns []int
 		var colours []string
@@ -92,7 +92,8 @@ func summarySheet(r *view.Report) *sheet {
 func familiesSheet(r *view.Report) *sheet {
 	t := &view.Table{Columns: []view.Column{view.Name("Task"), view.Number("Graphs", model.Count)}}
 	s := &sheet{name: "Families", table: t, time: microseconds, notes: []string{
-		"Kernel time in one steady step. A name with * folds the graphs whose names differ only in a number. An empty cell is a task that the revision lacks or did not time.",
+		"Kernel time in " + r.OneStep() + ". A name with * folds the graphs whose names differ only in a number. " +
+			"An empty cell is a task that the revision lacks or did not time.",
 	}}
 	first, count := len(t.Columns), len(r.Shown)
 	var timeColumns []int
@@ -137,7 +138,7 @@ func graphsSheet(r *view.Report) *sheet {
 		}
 	}
 	return &sheet{name: "Graphs", table: t, time: microseconds, frozen: 2, shaded: []string{"Wall time"}, notes: []string{
-		"Executions counts all runs; the other figures are those of one steady step. " + emptyIsUnmeasured,
+		"Executions counts all runs; the other figures are those of " + r.OneStep() + ". " + emptyIsUnmeasured,
 	}}
 }
 
@@ -172,7 +173,8 @@ func tasksSheet(r *view.Report) *sheet {
 		}
 	}
 	return &sheet{name: "Tasks", table: t, time: microseconds, frozen: 3, shaded: []string{"Share"}, notes: []string{
-		"Count to Max describe single launches in steady steps. Total kernel time covers all runs, cold steps included. " + emptyIsUnmeasured,
+		"Count to Max describe single launches in " + r.TypicalSteps() + " steps. " +
+			"Total kernel time covers all runs, cold steps included. " + emptyIsUnmeasured,
 	}}
 }
 

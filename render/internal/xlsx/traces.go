@@ -9,11 +9,12 @@ func traceSheets(r *view.Report) []*sheet {
 	}
 	return []*sheet{
 		{name: "Busy and idle", table: view.Activity(r.Revisions, view.Steady), notes: []string{
-			"In one steady step. A device is busy while any of its streams works; with several devices, these are means over them.",
+			"In " + r.OneStep() + ". A device is busy while any of its streams works; " +
+				"with several devices, these are means over them.",
 		}},
 		{name: "Scopes", table: view.Scopes(r.Shown, view.Steady), time: microseconds, shaded: []string{"Share"},
 			notes: []string{
-				"In one steady step. " + view.ScopesNote,
+				"In " + r.OneStep() + ". " + view.ScopesNote,
 			}},
 		{name: "Devices", table: view.Timelines(r.Revisions), notes: []string{"Over the whole trace, with its set-up."}},
 	}
