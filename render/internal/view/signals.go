@@ -44,7 +44,7 @@ func (r *Report) SignalHeadline() string {
 }
 
 func keyColumns() []Column {
-	return []Column{Category("Layer"), Name("Signal"), Name("Device or thread")}
+	return []Column{Category("Component"), Name("Signal"), Name("Device or thread")}
 }
 
 func keyCells(key vertical.Key) []any { return []any{LayerTitle(key.Layer), key.Name, key.Part()} }
