@@ -31,6 +31,8 @@ func TestPlantedFaultsAreDiagnosed(t *testing.T) {
 		truth := variants[want.variant].PerStep["total_ns"] - variants[want.against].PerStep["total_ns"]
 		wantNear(t, want.variant+"'s gain", first.GainNS, float64(truth), 0.1)
 	}
+	wantText(t, variants["tiny"].Diagnosis.Causes[0].Text, "This place holds 89% of the gain.")
+	lacksText(t, variants["loader"].Diagnosis.Causes[0].Text, "This place holds")
 	if prefetch := variants["prefetch"]; prefetch.Diagnosis.Causes[0].GainNS > 0.05*prefetch.PerStep["total_ns"] {
 		t.Errorf("prefetch has %+v", prefetch.Diagnosis.Causes[0])
 	}

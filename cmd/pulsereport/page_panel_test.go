@@ -23,14 +23,17 @@ func TestPanelFollowsTheChosenPair(t *testing.T) {
 		args = append(args, "-in", writeText(t, "", fmt.Sprintf("r%d.json", i+1), strings.Repeat(step, 4)))
 	}
 	b := openReport(t, mustBuild(t, args...))
-	for pair, want := range []string{"200 µs 300 µs +100 µs +50%", "200 µs 400 µs +200 µs", "400 µs 300 µs −100 µs −25%"} {
+	for pair, want := range []string{
+		"200 µs 300 µs +100 µs +50%", "200 µs 400 µs +200 µs", "400 µs 300 µs −100 µs −25%",
+	} {
 		panel := b.visit(fmt.Sprintf("task-changes?pair=%d&open=task:layer_*.rope", pair))
 		wantText(t, b.shown("#task-changes"), "layer_*.rope "+want)
 		if wantText(t, panel, want); pair > 0 {
 			lacksText(t, panel, "+50%", "a step in r3")
 		}
 	}
-	wantText(t, b.visit("task-changes?open=task:layer_*.down"), "layer_1.down 50.0 µs 500 µs +450 µs", "layer_0.down 50.0 µs")
+	wantText(t, b.visit("task-changes?open=task:layer_*.down"),
+		"layer_1.down 50.0 µs 500 µs +450 µs", "layer_0.down 50.0 µs")
 	b.choose("#panel h3 select", "1")
 	wantText(t, b.shown("#panel"), "layer_*.down 100 µs 100 µs 0 ns")
 	wantText(t, b.shown("#task-changes"), "200 µs 400 µs")

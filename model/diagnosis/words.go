@@ -131,7 +131,7 @@ func (w *wording) cause(g *group) model.Cause {
 		c.Advice = hipNames.Replace(c.Advice)
 	}
 	if g.held < nearlyAll && g.Where != wholeStep {
-		c.Evidence += fmt.Sprintf(" Of that, %s is at this place.", model.Share.Format(g.held))
+		c.Evidence += fmt.Sprintf(" This place holds %s of the gain.", model.Share.Format(g.held))
 	}
 	if g.Kind == Straggler {
 		r := &w.runs[slices.IndexFunc(w.runs, func(r tracedRun) bool { return r.late != nil })]

@@ -173,7 +173,8 @@ func benchmarkSubjects(r *view.Report, all *page.Subjects) {
 }
 
 // describeBenchmark takes a benchmark in each shown revision, and nil in those that lack it.
-func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchmark, changes paired[*compare.BenchmarkChange]) {
+func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchmark,
+	changes paired[*compare.BenchmarkChange]) {
 	var latest *profile.Benchmark
 	for i, b := range sides {
 		if b == nil {

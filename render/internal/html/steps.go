@@ -47,7 +47,8 @@ func stepsCard(r *view.Report) *page.Card {
 		note = "Thin lines are single runs, and the thick one is their median. "
 	}
 	if thinned {
-		note += "Long runs are thinned to the fastest and slowest step of each stretch, so spikes stay. Shift and the mouse wheel zoom."
+		note += "Long runs are thinned to the fastest and slowest step of each stretch, so spikes stay. " +
+			"Shift and the mouse wheel zoom."
 	}
 	x := page.Axis{Title: "Step", Unit: model.Ordinal}
 	y := page.Axis{Unit: model.Nanoseconds, Log: spansDecade(all), FromZero: !spansDecade(all)}
