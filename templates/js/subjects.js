@@ -70,7 +70,7 @@ export function subjectLink(text, name, kind) {
 }
 
 /** A plain word after one of these stands where sentences put a name. */
-const BEFORE_NAME = new Set(["in", "after", "before", "new", "more", "›", "→"]);
+const BEFORE_NAME = new Set(["in", "after", "before", "new", "more", "→"]);
 
 /**
  * A plain word, such as "load", is a name only where one belongs: in a path, after "in", or in a list of names.
@@ -79,21 +79,23 @@ const BEFORE_NAME = new Set(["in", "after", "before", "new", "more", "›", "→
  * @returns {string[]} the name that each piece stands for, if any
  */
 function namesAmong(pieces, graph) {
-  const known = pieces.map((word, at) => {
+  const nameAt = (/** @type {number} */ at) => {
     const outer = pieces[at - 2] === "›" ? pieces[at - 4] : graph;
-    if (at % 2 || !word) return "";
-    return outer && subjectsNamed(`${outer}.${word}`).length ? `${outer}.${word}` : subjectsNamed(word).length ? word : "";
-  });
-  const onlyNames = known.every((name, at) => name || at % 2 || !pieces[at]);
-  const names = known.map((name, at) => {
-    if (!name || pieces[at - 2] === "›" || pieces[at + 2] === "›") return name;
-    // Every sentence speaks of a step, and so does the graph that all traces have.
-    if (pieces[at] === "step") return "";
+    return [outer && `${outer}.${pieces[at]}`, pieces[at]].find((name) => name && subjectsNamed(name).length) ?? "";
+  };
+  // Only a table's cell is a bare list, and most words of a sentence need no look-up.
+  const onlyNames = Boolean(graph) && pieces.every((word, at) => at % 2 || !word || nameAt(at));
+  const names = pieces.map((word, at) => {
+    if (at % 2) return "";
+    if (pieces[at - 2] === "›" || pieces[at + 2] === "›") return nameAt(at);
     const placed = onlyNames || BEFORE_NAME.has(pieces[at - 2]) || pieces[at + 2] === "→";
-    return placed || /\p{L}.*[_.:@*\d]/u.test(pieces[at]) ? name : "";
+    // Every sentence speaks of a step, and the graph that all traces have is called so.
+    return (placed && word !== "step") || /\p{L}.*[_.:@*\d]/u.test(word) ? nameAt(at) : "";
   });
   const listed = (/** @type {number} */ at, /** @type {number} */ side) => {
-    if (!names[at] && names[at + 2 * side] && /^,? $/.test(pieces[at + side])) names[at] = known[at];
+    if (!names[at] && names[at + 2 * side] && /^,? $/.test(pieces[at + side]) && pieces[at] !== "step") {
+      names[at] = nameAt(at);
+    }
   };
   for (let at = 0; at < pieces.length; at += 2) listed(at, -1);
   for (let at = pieces.length - 1; at >= 0; at -= 2) listed(at, 1);
