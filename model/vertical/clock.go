@@ -226,8 +226,11 @@ func (p *Placement) applyOffsets(offsets []Offset, alone bool) {
 
 // settle moves the tracks. Events are rare, so a log of them may well lie just beside the run's steps.
 func (p *Placement) settle(run window) {
-	// The samples of a very short run may all have been rounded to just before it.
 	slack := float64(time.Microsecond)
+	if p.Method == byWallTime {
+		// A very short run has one sample, at its start, and two readings of the wall clock may put that just before it.
+		slack = float64(100 * time.Millisecond)
+	}
 	if p.Method == byUptime || p.Method == byWallTime && slices.ContainsFunc(p.tracks, func(t *Track) bool { return t.Kind == model.Event }) {
 		slack = max(run.length(), float64(time.Minute))
 	}

@@ -30,6 +30,8 @@ func TestClocksAreAligned(t *testing.T) {
 		{"uptime", model.Clock{Uptime: true}, model.Clock{Origin: epoch, Uptime: true}, nil, "uptime", 1e9, ""},
 		{"local time", wall, model.Clock{Origin: epoch + 2e9 + int64(330*time.Minute), Zoneless: true}, nil, "wall time", 3e9, "assumed-zone"},
 		{"no shared clock", wall, model.Clock{}, nil, "assumed", 1e9, "assumed-clock"},
+		{"just before the run", wall, model.Clock{Origin: epoch - 2e9 - 5e3}, nil, "wall time", -1e9 - 5e3, ""},
+		{"seconds before", wall, model.Clock{Origin: epoch - 5e9}, nil, vertical.Apart, 0, "unaligned-signals"},
 		{"another day", wall, model.Clock{Origin: epoch + int64(48*time.Hour)}, nil, vertical.Apart, 0, "unaligned-signals"},
 		{"offset", wall, model.Clock{}, []vertical.Offset{{File: "gpu*.csv", By: -250 * time.Millisecond}}, "offset", 0.75e9, ""},
 		{"offset on wall time", wall, model.Clock{Origin: epoch + 2e9}, []vertical.Offset{{By: time.Second}}, "offset", 4e9, ""},
