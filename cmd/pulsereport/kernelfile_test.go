@@ -114,8 +114,8 @@ func TestAnEditedKernelIsNotPooledWithItsEarlierRuns(t *testing.T) {
 	edit("2, 0", "2, 1")
 	recordInto(t, dir, append(flags, "-variant", "second")).wantStatus(1)
 	text := mustBuild(t, "-in", dir).file("summary.md")
-	wantText(t, text, "second has no run that ended well", "has -1 at index 70")
-	lacksText(t, text, "Culprit")
+	wantText(t, text, "second failed, and has no step time", "second has no run that ended well", "has -1 at index 70")
+	lacksText(t, text, "Culprit", "The timers do not explain")
 }
 
 func TestADownloadFeedsNoLaterStep(t *testing.T) {

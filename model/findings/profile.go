@@ -11,6 +11,9 @@ import (
 
 // OfProfile finds what costs a revision time, from its profile alone.
 func OfProfile(revision *profile.Revision) (found []Finding) {
+	if revision.Failure() != "" {
+		return nil
+	}
 	step := revision.Steady[profile.Total]
 	if !model.Measured(step) {
 		step = model.Add(revision.Steady[profile.Kernel], revision.Steady[profile.Copy])

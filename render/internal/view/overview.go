@@ -17,6 +17,9 @@ func (r *Report) Headline() string {
 		return ComparisonHeadline(c)
 	}
 	revision := r.Baseline
+	if revision.Failure() != "" {
+		return failedHeadline(revision)
+	}
 	total, kernel := revision.Steady[profile.Total], revision.Steady[profile.Kernel]
 	switch busy := revision.Steady[profile.Busy]; {
 	case total > 0 && model.Measured(busy):
@@ -43,8 +46,18 @@ func (r *Report) Headline() string {
 	return cmp.Or(r.SignalHeadline(), revision.Label+": step time "+NotMeasured)
 }
 
+// failedHeadline leaves the reason, which may be long, to the warnings and the verdict's note.
+func failedHeadline(revision *profile.Revision) string {
+	return revision.Label + " failed, and has no step time"
+}
+
 // ComparisonHeadline gives the change of the step time, or of the next best thing that both sides measured.
 func ComparisonHeadline(c *compare.Comparison) string {
+	for _, side := range []*profile.Revision{c.New, c.Base} {
+		if side.Failure() != "" {
+			return failedHeadline(side)
+		}
+	}
 	if c.Benchmarks != nil && c.Benchmarks.Decides {
 		return benchmarkChangeHeadline(c)
 	}
