@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 
+	"github.com/pulsereport/pulsereport/model/store"
 	"github.com/pulsereport/pulsereport/parse/internal/text"
 )
 
@@ -68,7 +70,10 @@ const whatIsRead = "pulsereport reads TornadoVM's profiler and bytecode logs; tr
 func unknownFormat(source *text.Source) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(source.Head()), []byte("\n"))
 	advice := whatIsRead
-	if bytes.Contains(source.Head(), []byte("uk.ac.manchester.tornado")) ||
+	base := filepath.Base(source.Name)
+	if dir := filepath.Dir(source.Name); (base == store.ManifestName || base == "times.csv") && isRunDir(dir) {
+		advice = "This file is read with the rest of its run, so give its directory: " + dir
+	} else if bytes.Contains(source.Head(), []byte("uk.ac.manchester.tornado")) ||
 		bytes.Contains(source.Head(), []byte("TornadoVM")) {
 		advice = "This looks like the output of a TornadoVM program without its profiler; record with `tornado --dumpProfiler FILE …`"
 	}

@@ -44,6 +44,20 @@ func loadRunDir(t testing.TB, changes map[string]string) (*model.Run, error) {
 	return revisions[0].Runs[0], nil
 }
 
+func TestAPartOfARunPointsToItsDirectory(t *testing.T) {
+	run, err := loadRunDir(t, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Dir(run.Name)
+	for _, name := range []string{"run.json", "times.csv"} {
+		_, err := Load([]string{filepath.Join(dir, name)}, Options{})
+		if !strings.HasSuffix(fmt.Sprint(err), "give its directory: "+dir) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestRunDirectories(t *testing.T) {
 	incomplete := strings.Replace(runDirManifest, "false", "true", 1)
 	for name, test := range map[string]struct {
