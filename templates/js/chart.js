@@ -70,7 +70,8 @@ export function styleAxis(axis, unit) {
  * @returns {HTMLElement}
  */
 export function legendOf(entries) {
-  const keys = entries.map(({ name, colour, phase }) => (phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), shortHashes(name))));
+  const keys = entries.map(({ name, colour, phase }) =>
+    phase ? phaseToggle(phase, name) : element("span", {}, swatch(colour), shortHashes(name)));
   return element("div", { class: "legend" }, ...keys);
 }
 

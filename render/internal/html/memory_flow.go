@@ -55,12 +55,15 @@ func (m memoryViews) flow() *page.Card {
 func flowContent(run *memory.Run) page.Content {
 	const mostNodes, mostEdges = 80, 300
 	if len(run.Graphs) == 1 {
-		return page.Content{Empty: fmt.Sprintf("The log has one task graph, %s, so nothing is handed on.", model.ShortName(run.Graphs[0].Name))}
+		return page.Content{Empty: fmt.Sprintf("The log has one task graph, %s, so nothing is handed on.",
+			model.ShortName(run.Graphs[0].Name))}
 	}
 	data, nodes := flowData{Edges: []flowEdge{}}, map[*memory.Graph]int{}
 	for i, g := range run.Graphs[:min(len(run.Graphs), mostNodes)] {
 		nodes[g] = i
-		data.Nodes = append(data.Nodes, flowNode{model.ShortName(g.Name), g.Executions, page.Value(g.Step.Uploaded), page.Value(g.Step.Downloaded)})
+		data.Nodes = append(data.Nodes, flowNode{
+			model.ShortName(g.Name), g.Executions, page.Value(g.Step.Uploaded), page.Value(g.Step.Downloaded),
+		})
 	}
 	handovers := slices.Clone(run.Handovers)
 	slices.SortStableFunc(handovers, func(a, b *memory.Handover) int { return cmp.Compare(b.Bytes, a.Bytes) })

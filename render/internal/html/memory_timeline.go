@@ -75,7 +75,10 @@ func (b *timelineBuilder) buffer(index int32) int64 {
 	if !known {
 		buffer := b.run.Buffers[index]
 		row, b.buffers[index] = int64(len(b.Buffers)), int64(len(b.Buffers))
-		b.Buffers = append(b.Buffers, timelineBuffer{model.ShortName(buffer.Name()), b.name(buffer.Graph.Name), b.name(view.DeviceName(b.run, buffer.Device)), page.Value(buffer.Size)})
+		b.Buffers = append(b.Buffers, timelineBuffer{
+			model.ShortName(buffer.Name()), b.name(buffer.Graph.Name),
+			b.name(view.DeviceName(b.run, buffer.Device)), page.Value(buffer.Size),
+		})
 		b.rows--
 	}
 	return row

@@ -205,7 +205,8 @@ func addTaskSegments(kernels *opts.SunBurstData, tasks []*profile.Task, scope vi
 	sum := 0.0
 	for _, task := range tasks {
 		if ns := scope.Of(&task.Summary)[profile.Kernel]; ns >= smallest {
-			kernels.Children = append(kernels.Children, &opts.SunBurstData{Name: model.ShortName(task.Name), Value: float64(int64(ns))})
+			kernels.Children = append(kernels.Children,
+				&opts.SunBurstData{Name: model.ShortName(task.Name), Value: float64(int64(ns))})
 			sum += float64(int64(ns))
 		}
 	}

@@ -85,7 +85,8 @@ func (q *Queue) explainLaunch(err error, kernel Kernel, local []int) error {
 	}
 	limit := fmt.Sprintf("the kernel allows at most %d work items in one",
 		infoValue[int](q.api, getKernelWorkGroupInfo, uintptr(kernel), q.device, mostItemsKey))
-	if required := infoValue[[3]int](q.api, getKernelWorkGroupInfo, uintptr(kernel), q.device, requiredShapeKey); required[0] > 0 {
+	required := infoValue[[3]int](q.api, getKernelWorkGroupInfo, uintptr(kernel), q.device, requiredShapeKey)
+	if required[0] > 0 {
 		limit = fmt.Sprintf("the kernel's reqd_work_group_size is %v", required)
 	}
 	return fmt.Errorf("%w: %s give %w; %s", ErrRefused, shape, cause, limit)
