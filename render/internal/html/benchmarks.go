@@ -183,9 +183,7 @@ func describeBenchmark(r *view.Report, s *page.Subject, sides []*profile.Benchma
 		if latest, s.Summary = b, "no figures"; len(b.Results) > 0 {
 			s.Summary = b.Results[0].Unit.Format(b.Results[0].Steady)
 		}
-		if len(sides) > 1 {
-			s.Summary += " in " + shortLabel(r.Shown[i].Label)
-		}
+		s.Summary += inRevision(r, r.Shown[i])
 	}
 	if latest.Label() != s.Name {
 		s.Label = latest.Label()

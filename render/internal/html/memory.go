@@ -127,6 +127,14 @@ func memoryTable(t *view.Table, which, empty string) page.Content {
 	return content
 }
 
+// briefMemoryTable has no tools. Which says what a limit leaves out.
+func briefMemoryTable(t *view.Table, which string) page.Content {
+	note := view.TakeOmitted(t, which)
+	content := page.Brief(t)
+	content.Note = note
+	return content
+}
+
 func (m memoryViews) facts() *page.Card {
 	t, caveats := m.report.MemoryFactsWithStored()
 	if len(t.Rows) == 0 {
@@ -178,10 +186,7 @@ func (m memoryViews) disagreements() *page.Card {
 		return nil
 	}
 	card := &page.Card{ID: "memory-disagreements", Title: "Where the two logs disagree", Wide: true, Note: "Bytes over the whole run. The bytecodes give what moved."}
-	note := view.TakeOmitted(t, "last")
-	content := page.Brief(t)
-	content.Note = note
-	return card.Show(content)
+	return card.Show(briefMemoryTable(t, "last"))
 }
 
 func (m memoryViews) order() *page.Card {

@@ -91,11 +91,15 @@ func summaryOf(r *view.Report, summaries []*profile.Summary, q profile.Quantity,
 		if summary == nil || !model.Measured(summary.Steady[q]) {
 			continue
 		}
-		text := q.Info().Unit.Format(summary.Steady[q]) + words
-		if len(r.Shown) > 1 {
-			text += " in " + shortLabel(r.Shown[i].Label)
-		}
-		return text
+		return q.Info().Unit.Format(summary.Steady[q]) + words + inRevision(r, r.Shown[i])
+	}
+	return ""
+}
+
+// inRevision follows a figure, and is empty where there is no other revision to tell it from.
+func inRevision(r *view.Report, revision *profile.Revision) string {
+	if len(r.Shown) > 1 {
+		return " in " + shortLabel(revision.Label)
 	}
 	return ""
 }
@@ -166,15 +170,13 @@ func findingsOn(r *view.Report, names ...string) page.Content {
 		texts = append(texts, "Culprit of "+pairLabel(c)+": "+c.Culprit.Text)
 	}
 	for _, revision := range latestFirst(r) {
-		d, in := r.Diagnoses.Of(revision), ""
+		d := r.Diagnoses.Of(revision)
 		if d == nil {
 			continue
-		} else if len(r.Revisions) > 1 {
-			in = " in " + shortLabel(revision.Label)
 		}
 		for i := range d.Causes {
 			if c := &d.Causes[i]; named(c.Where) || named(c.Evidence) {
-				texts = append(texts, view.Gain(c)+" to gain"+in+": "+view.CauseTitle(c)+". "+c.Text())
+				texts = append(texts, view.Gain(c)+" to gain"+inRevision(r, revision)+": "+view.CauseTitle(c)+". "+c.Text())
 			}
 		}
 	}

@@ -69,10 +69,7 @@ func transfersOf(run *memory.Run, transfers []*memory.Transfer, shared string) p
 	t := view.Transfers([]view.Logged{{Profile: new(profile.Revision), Revision: &memory.Revision{Run: &only}}},
 		mostPanelRows)
 	t.Without("Revision", "Device", "Size", "Copy time a step, estimated", "Copies in all", shared)
-	note := view.TakeOmitted(t, "smallest")
-	content := page.Brief(t)
-	content.Note = note
-	return content
+	return briefMemoryTable(t, "smallest")
 }
 
 // buffersOfTask has the transfers around a task's launches, in the last revision that logged any.

@@ -35,11 +35,7 @@ func loggedSubjects(r *view.Report, all *page.Subjects) {
 }
 
 func launchesInLog(r *view.Report, l view.Logged, launches float64) string {
-	text := view.Plural(int(model.Add(launches, 0)), "launch") + " a step"
-	if len(r.Shown) > 1 {
-		text += " in " + shortLabel(l.Profile.Label)
-	}
-	return text
+	return view.Plural(int(model.Add(launches, 0)), "launch") + " a step" + inRevision(r, l.Profile)
 }
 
 // launchesOf has the rows of the order of execution that pass a test.
@@ -47,10 +43,7 @@ func launchesOf(run *memory.Run, keep func(memory.Launch) bool) page.Content {
 	only := *run
 	only.Launches = slices.DeleteFunc(slices.Clone(run.Launches), func(l memory.Launch) bool { return !keep(l) })
 	t := withoutUnmeasured(view.ExecutionOrder(&only).Without("Order", "Method", "Device").Limit(mostPanelRows))
-	note := view.TakeOmitted(t, "last")
-	content := page.Brief(t)
-	content.Note = note
-	return content
+	return briefMemoryTable(t, "last")
 }
 
 func describeLoggedTask(r *view.Report, s *page.Subject, l view.Logged, task *profile.Task) {
