@@ -99,18 +99,14 @@ const smallestPercent = 0.0005
 
 func percent(fraction float64) string {
 	size, decimals := math.Abs(fraction), 0
-	if size < smallestPercent {
-		return "0%"
-	}
-	if size < 0.0995 || size > 0.99 && size < 1 {
-		decimals = 1
-	}
-	// What is nearly all must not read as all, unless only rounding errors set it apart.
 	switch rest := 1 - size; {
-	case rest < 5e-7:
-		decimals = 0
-	case rest < smallestPercent:
+	case size < smallestPercent:
+		return "0%"
+	case rest < 5e-7: // all or more, but for rounding errors
+	case rest < smallestPercent: // nearly all, which must not read as all
 		decimals = int(-math.Log10(2*rest)) - 1
+	case size < 0.0995 || size > 0.99:
+		decimals = 1
 	}
 	return strings.Replace(fmt.Sprintf("%.*f%%", decimals, 100*fraction), "-", "−", 1)
 }

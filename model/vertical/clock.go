@@ -227,12 +227,13 @@ func (p *Placement) applyOffsets(offsets []Offset, alone bool) {
 // settle moves the tracks. Events are rare, so a log of them may well lie just beside the run's steps.
 func (p *Placement) settle(run window) {
 	slack := float64(time.Microsecond)
-	if p.Method == byWallTime {
+	isEvent := func(t *Track) bool { return t.Kind == model.Event }
+	switch {
+	case p.Method == byUptime, p.Method == byWallTime && slices.ContainsFunc(p.tracks, isEvent):
+		slack = max(run.length(), float64(time.Minute))
+	case p.Method == byWallTime:
 		// A very short run has one sample, at its start, and two readings of the wall clock may put that just before it.
 		slack = float64(100 * time.Millisecond)
-	}
-	if p.Method == byUptime || p.Method == byWallTime && slices.ContainsFunc(p.tracks, func(t *Track) bool { return t.Kind == model.Event }) {
-		slack = max(run.length(), float64(time.Minute))
 	}
 	if p.Method != ownClock && p.extent.moved(p.Shift).overlap(run) < -slack {
 		p.Method, p.Shift, p.Zone = Apart, run.from-p.extent.from, 0
