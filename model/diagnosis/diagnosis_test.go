@@ -276,6 +276,34 @@ func TestPlacesDropDecoratorsAndRepeats(t *testing.T) {
 	}
 }
 
+func TestAClosureDoesNotCountUnderItsOptimizer(t *testing.T) {
+	const optimizer = "Optimizer.step#AdamW.step"
+	for _, stacks := range []bool{false, true} {
+		d := alone(t, func(m *machine) {
+			closureAndUpdate := func() {
+				m.span("forward", func() { m.now += 5000; m.kernel("mm", 1000) })
+				m.operator("autograd::engine::evaluate_function: MmBackward0", func() { m.kernel("mm", 1000) })
+				m.synchronize()
+				m.operator("aten::_foreach_add_", func() { m.now += 3000; m.kernel("add", 100) })
+			}
+			m.span(optimizer, func() {
+				if stacks {
+					m.inside("python_function", "torch/optim/adam.py(1): step", closureAndUpdate)
+				} else {
+					closureAndUpdate()
+				}
+			})
+			m.synchronize()
+		})
+		if c := firstOf(t, d, causes.HostWork, "forward"); c.Where != "forward" || strings.Contains(c.Advice, "fused") {
+			t.Errorf("stacks %v: the forward pass gives %+v", stacks, c)
+		}
+		if !slices.ContainsFunc(d.Causes, func(c model.Cause) bool { return c.Where == optimizer && c.GainNS > 2.5e6 }) {
+			t.Errorf("stacks %v: the update is not among %+v", stacks, d.Causes)
+		}
+	}
+}
+
 func TestEagerLaunchesBesideAGraphAreNotCalledReplayed(t *testing.T) {
 	d := alone(t, func(m *machine) {
 		m.span("sample", func() {

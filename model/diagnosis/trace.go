@@ -150,11 +150,22 @@ func (t *tracer) scopeOf(event int32) *scope {
 		return t.root
 	}
 	if e := &t.Events[event]; t.ofEvent[event] == nil {
-		if t.ofEvent[event] = t.scopeOf(e.Parent); t.isOwn(e) {
+		_, runsClosure := t.timeline.ClosureEnds[event]
+		if t.ofEvent[event] = t.afterClosure(t.scopeOf(e.Parent), e); t.isOwn(e) && !runsClosure {
 			t.ofEvent[event] = t.enter(t.ofEvent[event], e.Kind, t.NameOf(e))
 		}
 	}
 	return t.ofEvent[event]
+}
+
+// afterClosure enters an optimizer's range late, at the outermost events that follow its closure.
+func (t *tracer) afterClosure(outer *scope, e *model.TraceEvent) *scope {
+	for i := e.Parent; i != model.None && len(t.timeline.ClosureEnds) > 0; i = t.Events[i].Parent {
+		if end, has := t.timeline.ClosureEnds[i]; has && t.Events[e.Parent].Start < end && end <= e.Start {
+			return t.enter(outer, model.RangeEvent, t.NameOf(&t.Events[i]))
+		}
+	}
+	return outer
 }
 
 // isOwn reports whether an event of a thread may be one of the user's scopes. The steps themselves are none.

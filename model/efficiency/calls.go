@@ -2,7 +2,6 @@ package efficiency
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
@@ -156,7 +155,7 @@ func contextsOf(frames []timeline.Frame) []Context {
 		if frame.Parent != model.None {
 			*own = contexts[frame.Parent]
 		}
-		if name, is := strings.CutPrefix(frame.Name, "Optimizer.step#"); is {
+		if name, is := strings.CutPrefix(frame.Name, timeline.OptimizerStep); is {
 			own.Optimizer = strings.TrimSuffix(name, ".step")
 		}
 		own.Backward = own.Backward || strings.HasPrefix(frame.Name, "autograd::engine::")
@@ -165,21 +164,10 @@ func contextsOf(frames []timeline.Frame) []Context {
 	return contexts
 }
 
-// classifyOptimizer gives that class to the update of the weights. Some trainers run the forward and the backward
-// pass inside the optimizer's step, so what a backward pass follows there is not the update.
+// classifyOptimizer gives that class to the update of the weights.
 func classifyOptimizer(calls []*Call) {
-	inClosure, step := false, int32(model.None)
-	for _, call := range slices.Backward(calls) {
-		if call.Step != step {
-			inClosure, step = false, call.Step
-		}
-		switch {
-		case call.Class == model.Communication:
-		case call.Backward:
-			inClosure, call.Optimizer = call.Optimizer != "", ""
-		case call.Optimizer == "" || inClosure:
-			call.Optimizer = ""
-		case !call.Class.Multiplies():
+	for _, call := range calls {
+		if call.Optimizer != "" && call.Class != model.Communication && !call.Class.Multiplies() {
 			call.Class = model.Optimizer
 		}
 	}

@@ -162,16 +162,14 @@ func (f *SiteFinder) siteOf(frame, operator int32) int32 {
 // stand before or between them.
 func (f *SiteFinder) describe(frame int32) (site model.AllocationSite) {
 	var modules, others, enclosing []string
-	hasModule := false
 	for ; frame != model.None; frame = f.frames[frame].Parent {
 		switch at := &f.frames[frame]; at.Kind {
 		case model.ModuleEvent:
-			if hasModule = true; !model.IsContainerModule(at.Name) {
+			if !model.IsContainerModule(at.Name) {
 				modules = append(modules, at.Name)
 			}
 		case model.RangeEvent:
-			// Some trainers run the whole step inside the optimizer's range.
-			site.InOptimizer = site.InOptimizer || !hasModule && strings.HasPrefix(at.Name, "Optimizer.step")
+			site.InOptimizer = site.InOptimizer || strings.HasPrefix(at.Name, OptimizerStep)
 			if len(modules) == 0 && !model.IsLibraryRange(at.Name) {
 				others = append(others, at.Name)
 			}

@@ -64,6 +64,8 @@ type stacker struct {
 	hidden, folded []bool
 	// modules holds the modules around each forward operator.
 	modules map[int32][]int32
+	// closures is the result of [closuresOf].
+	closures map[int32]int64
 }
 
 // A frameKey has a name's index and number, or else its text.
@@ -75,11 +77,12 @@ type frameKey struct {
 
 func newStacker(t *model.Trace) *stacker {
 	s := &stacker{Trace: t, index: map[frameKey]int32{}, open: make([][]int32, len(t.Lanes)), modules: map[int32][]int32{}}
+	s.closures = closuresOf(t)
 	s.surveyRanges()
 	return s
 }
 
-func stacksOf(t *model.Trace) ([]Frame, []Launch) {
+func stacksOf(t *model.Trace) ([]Frame, []Launch, map[int32]int64) {
 	s, frameOfCall := newStacker(t), map[int32]int32{}
 	for i := range t.Events {
 		if e := &t.Events[i]; e.Link != model.None && e.Kind.IsWork() {
@@ -113,7 +116,7 @@ func stacksOf(t *model.Trace) ([]Frame, []Launch) {
 			launches = append(launches, Launch{int32(i), s.withOwnPath(frame, e)})
 		}
 	}
-	return s.frames, launches
+	return s.frames, launches, s.closures
 }
 
 // mostNumbers is as many numbered ranges of one name as are kept apart. Layers have fewer, and requests or tokens more.
@@ -164,7 +167,7 @@ func (s *stacker) frameOf(call *model.TraceEvent) int32 {
 	if lane := s.markingLane[s.Lanes[call.Lane].Process]; !inRange && lane != model.None && lane != call.Lane {
 		s.open[lane] = stillOpen(s.Trace, s.open[lane], call.Start)
 		for _, i := range s.open[lane] {
-			if s.Events[i].Kind == model.RangeEvent {
+			if s.Events[i].Kind == model.RangeEvent && !s.inClosure(i, call) {
 				frame = s.push(frame, i)
 			}
 		}
@@ -173,9 +176,19 @@ func (s *stacker) frameOf(call *model.TraceEvent) int32 {
 		for _, module := range s.modules[s.Events[i].Link] {
 			frame = s.push(frame, module)
 		}
-		frame = s.push(frame, i)
+		if !s.inClosure(i, call) {
+			frame = s.push(frame, i)
+		}
 	}
 	return frame
+}
+
+func (s *stacker) inClosure(scope int32, call *model.TraceEvent) bool {
+	if s.Events[scope].Kind != model.RangeEvent {
+		return false
+	}
+	end, has := s.closures[scope]
+	return has && call.Start < end
 }
 
 func (s *stacker) push(parent, event int32) int32 {

@@ -19,6 +19,9 @@ type Timeline struct {
 	Frames []Frame
 	// Launches has an entry for each piece of device work, in the order of the events.
 	Launches []Launch
+	// ClosureEnds has the events of an optimizer's steps that first run the forward and the backward pass, each with
+	// the time at which those end. What is launched before then does not count under the optimizer.
+	ClosureEnds map[int32]int64
 }
 
 // A Launch is a piece of device work with the scopes that it counts under.
@@ -30,7 +33,7 @@ type Launch struct {
 // Analyse takes a trace that [Derive] has completed.
 func Analyse(trace *model.Trace) *Timeline {
 	t := &Timeline{Trace: trace, Devices: devicesOf(trace)}
-	t.Frames, t.Launches = stacksOf(trace)
+	t.Frames, t.Launches, t.ClosureEnds = stacksOf(trace)
 	return t
 }
 
