@@ -75,6 +75,8 @@ func TestAgainstNeverMeasuresTheWorkingTreeOnBothSides(t *testing.T) {
 	against(t, flags, ".venv/bin/python", "tools/bench.py").WantStatus(1, "gate fail-on-regression failed")
 	script := "cd " + root + " && PYTHONPATH='" + root + "/src' " + python + " tools/bench.py"
 	against(t, flags, "sh", "-c", script).WantStatus(1, "gate fail-on-regression failed")
+	inProject(t, `printf '#!/bin/sh\n%s\n' "`+script+`" >bench.sh; chmod +x bench.sh; git add bench.sh; git commit -qm two`)
+	against(t, flags, "./bench.sh").WantStatus(1, "gate fail-on-regression failed")
 	// This is what `pip install .` leaves.
 	inProject(t, `cd .venv/lib/*/site-packages; mkdir library-1.0.dist-info
 		echo '{"url": "file://`+root+`", "dir_info": {}}' >library-1.0.dist-info/direct_url.json`)

@@ -63,9 +63,34 @@ func (r Redirection) word(word string) string {
 	} else {
 		word = r.pathList(word)
 	}
+	return r.Script(word)
+}
+
+// Script redirects the paths in a text.
+func (r Redirection) Script(text string) string {
 	const notInPath = `\s'"=:;,&|<>()` + "`"
 	pathInScript := regexp.MustCompile(regexp.QuoteMeta(r.Root) + `[^` + notInPath + `]*|[^` + notInPath + `]+`)
-	return pathInScript.ReplaceAllStringFunc(word, r.path)
+	return pathInScript.ReplaceAllStringFunc(text, r.path)
+}
+
+// Files redirects the paths in the checkout's committed text files. Call it again after a build, whose products are
+// only there by then.
+func (r Redirection) Files(ctx context.Context) error {
+	// git grep fails if it finds nothing.
+	found, _ := git.Run(ctx, r.Checkout, "grep", "-I", "-l", "-z", "-F", "-e", r.Root)
+	for name := range strings.FieldsFuncSeq(found, func(c rune) bool { return c == 0 }) {
+		path := filepath.Join(r.Checkout, name)
+		text, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(path, []byte(r.Script(string(text))), 0o666)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// The runs still count as those of the commit, without edits.
+	_, err := git.Feed(ctx, r.Checkout, found, "update-index", "--assume-unchanged", "-z", "--stdin")
+	return err
 }
 
 // Command gives the command to run in the checkout's copy of our working directory.

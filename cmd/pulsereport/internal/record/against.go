@@ -92,10 +92,15 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 		return fmt.Errorf("the directory %[2]s does not exist in %[1]s; start pulsereport in a directory that does",
 			filepath.Base(base.Dir), here.Subdirectory)
 	}
-	for _, job := range s.plan.Jobs {
+	redirection := bisect.Redirection{WorkingTree: here, Checkout: root}
+	if err := redirection.Files(ctx); err != nil {
+		return err
+	}
+	for i, script := range []string{redirection.Script(script), script} {
 		if script == "" {
 			break
 		}
+		job := s.plan.Jobs[i]
 		label := filepath.Base(job.Dir)
 		s.display.Say("Building %s", label)
 		job.Dir = filepath.Join(filepath.Dir(job.Dir), buildsDir, label)
@@ -105,7 +110,9 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 			return fmt.Errorf("%s %s", label, failure)
 		}
 	}
-	redirection := bisect.Redirection{WorkingTree: here, Checkout: root}
+	if err := redirection.Files(ctx); err != nil {
+		return err
+	}
 	base.Command = redirection.Command(base.Command)
 	if base.Env, err = redirection.Environment(ctx, base.Command[0], base.WorkDir); err != nil {
 		return err
