@@ -32,14 +32,17 @@ def measure(pulsereport: str, out: Path, name: str) -> dict[str, float]:
         causes = revision["diagnosis"]["causes"]
         figures["gain"] = figures["step"] - figures["graph"]
         figures["promised"] = sum(cause["gain_ns"] for cause in causes if cause["kind"] == "launch-overhead") / 1e6
+    print(name, "figures:", figures, file=sys.stderr)
     return figures
 
 
 def cells(rounds: list[dict[str, float]], true: str, told: str) -> str:
+    """Gives medians with their ranges, since a step that the host limits differs much from run to run."""
     if true not in rounds[0]:
-        return "| |"
-    a, b = (median(figures[key] for figures in rounds) for key in (true, told))
-    return f"{a:.3g} ms | {b:.3g} ms ({b / a - 1:+.1%}) |"
+        return "| | |"
+    a, b = ([figures[key] for figures in rounds] for key in (true, told))
+    ranges = (f"{median(side):.3g} ({min(side):.3g} to {max(side):.3g})" for side in (a, b))
+    return f"{' | '.join(ranges)} | {median(b) / median(a) - 1:+.1%} |"
 
 
 def main(pulsereport: str, directory: str, *names: str) -> None:
@@ -47,7 +50,7 @@ def main(pulsereport: str, directory: str, *names: str) -> None:
     for name in names or 3 * (WITH_GRAPH + OTHERS):
         rounds[name].append(measure(pulsereport, Path(directory, f"{name}-{len(rounds[name]) + 1}"), name))
     for name, figures in rounds.items():
-        print(f"| `{name}` |", cells(figures, "step", "reported"), cells(figures, "gain", "promised"))
+        print(f"| `{name}` | {len(figures)} |", cells(figures, "step", "reported"), cells(figures, "gain", "promised"))
 
 
 if __name__ == "__main__":
