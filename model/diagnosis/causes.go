@@ -182,12 +182,12 @@ func (r *tracedRun) stretches(causeOf map[causeKey]int32) (all []Stretch) {
 		for _, device := range w.devices {
 			taken[device] = true
 		}
-		all = append(all, w.stretches(func(c *charge) int32 {
+		all = w.appendStretches(all, func(c *charge) int32 {
 			if w != r.next {
 				return model.None
 			}
 			return causeOf[c.key()] - 1
-		})...)
+		})
 	}
 	slices.SortStableFunc(all, func(a, b Stretch) int { return cmp.Compare(a.Device, b.Device) })
 	return all

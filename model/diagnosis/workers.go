@@ -143,7 +143,8 @@ func withinSteps(charges []charge, steps []model.Interval) []charge {
 	return kept
 }
 
-func (w *worker) stretches(causeOf func(*charge) int32) (all []Stretch) {
+func (w *worker) appendStretches(all []Stretch, causeOf func(*charge) int32) []Stretch {
+	all = slices.Grow(all, len(w.charges))
 	for _, device := range w.devices {
 		for i := range w.charges {
 			c := &w.charges[i]

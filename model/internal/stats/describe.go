@@ -108,6 +108,10 @@ func DescribeInPlace(values []float64) model.Distribution {
 		sum += v
 	}
 	d.Sum, d.Mean = sum, sum/float64(len(values))
+	if d.Min == d.Max && d.Min > 0 {
+		d.GeoMean, d.CV, d.Q1, d.Median, d.Q3, d.P95 = d.Min, 0, d.Min, d.Min, d.Min, d.Min
+		return d
+	}
 	d.GeoMean = GeoMean(values)
 	if d.Mean != 0 {
 		squares := 0.0

@@ -124,6 +124,10 @@ func (b *Builder) Add(record model.Record) {
 	b.values += len(record.Values)
 	b.block = append(b.block, record.Values...)
 	record.Values = b.block[start:len(b.block):len(b.block)]
+	// append would grow a long list by only a quarter each time, and so copy it five times over.
+	if n := len(b.Run.Records); n == cap(b.Run.Records) {
+		b.Run.Records = slices.Grow(b.Run.Records, min(n, largestBlock))
+	}
 	b.Run.Records = append(b.Run.Records, record)
 }
 

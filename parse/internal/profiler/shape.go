@@ -140,27 +140,25 @@ const rememberedRecords = 4096
 
 // warnOfRepeats notices logs that hold more than one process, or one process twice.
 func warnOfRepeats(run *model.Run) {
-	type fingerprint struct {
-		graph                 int32
-		total, kernel, copyIn float64
-	}
+	// Whole nanoseconds are hashed several times faster than floats.
+	type fingerprint struct{ graph, total, kernel, copyIn int64 }
 	seen := map[fingerprint]int{}
 	executed := make([]bool, len(run.Graphs))
 	var rebuilt, duplicate bool
 	for i := 0; i < len(run.Records) && (!rebuilt || !duplicate); i++ {
 		record := &run.Records[i]
-		timings := fingerprint{graph: record.Graph}
+		timings := fingerprint{graph: int64(record.Graph)}
 		for _, v := range record.Values {
 			if v.Task != model.WholeGraph {
 				continue
 			}
 			switch v.Metric {
 			case model.TotalTime:
-				timings.total = v.Amount
+				timings.total = int64(model.Add(v.Amount, 0))
 			case model.KernelTime:
-				timings.kernel = v.Amount
+				timings.kernel = int64(model.Add(v.Amount, 0))
 			case model.CopyInTime:
-				timings.copyIn = v.Amount
+				timings.copyIn = int64(model.Add(v.Amount, 0))
 			case model.BytecodeGenerationTime:
 				if executed[record.Graph] && !rebuilt {
 					rebuilt = true
@@ -171,7 +169,7 @@ func warnOfRepeats(run *model.Run) {
 		}
 		executed[record.Graph] = executed[record.Graph] || record.Kind.Executes()
 		// Timers that are coarse enough to repeat by chance give round numbers.
-		if duplicate || !(timings.total > 0 && timings.kernel > 0) || int64(timings.total)%10 == 0 {
+		if duplicate || timings.total <= 0 || timings.kernel <= 0 || timings.total%10 == 0 {
 			continue
 		}
 		if line, repeated := seen[timings]; repeated {

@@ -85,7 +85,9 @@ func metricsIn(revisions []*profile.Revision, ofTasks bool) []model.MetricInfo {
 			seen := make([]bool, int(model.FirstExtraMetric)+len(run.Data.Extra))
 			for i := range run.Data.Records {
 				for _, v := range run.Data.Records[i].Values {
-					seen[v.Metric] = seen[v.Metric] || (v.Task != model.WholeGraph) == ofTasks
+					if (v.Task != model.WholeGraph) == ofTasks {
+						seen[v.Metric] = true
+					}
 				}
 			}
 			for metric := range model.Metric(len(seen)) {
@@ -135,23 +137,30 @@ func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield 
 	label, row := any(revision.Label), make([]any, len(r.table.Columns))
 	for number, run := range revision.Runs {
 		// Putting a value into a cell allocates, so cells that many rows share are made once.
-		runCell, words := any(float64(number+1)), wordCells{}
+		runCell := any(float64(number + 1))
+		var step, kind, state any
+		graphs := make([]any, len(run.Data.Graphs))
+		for i, name := range run.Data.Graphs {
+			graphs[i] = name
+		}
 		columns := make([]int, int(model.FirstExtraMetric)+len(run.Data.Extra))
 		for i := range run.Data.Records {
 			record := &run.Data.Records[i]
-			var step any
-			if run.StepOf[i] >= 0 {
-				step = float64(run.StepNumber(int(run.StepOf[i])))
+			if run.StepOf[i] < 0 {
+				step = nil
+			} else {
+				setCell(&step, float64(run.StepNumber(int(run.StepOf[i]))))
 			}
-			shared := [...]any{label, runCell, float64(record.Line), words.of(record.Kind.String()), step,
-				words.of(run.State(i)), words.of(run.Data.Graphs[record.Graph])}
+			setCell(&kind, record.Kind.String())
+			setCell(&state, run.State(i))
+			shared := [...]any{label, runCell, float64(record.Line), kind, step, state, graphs[record.Graph]}
 			for _, values := range r.split(record) {
 				if quota--; quota < 0 {
 					return true
 				}
 				clear(row)
 				if copy(row, shared[:]); r.ofTasks {
-					row[len(shared)] = words.of(run.Data.Tasks[values[0].Task].Name)
+					row[len(shared)] = run.Data.Tasks[values[0].Task].Name
 				}
 				if !yield(r.fill(row, run.Data, columns, values)) {
 					return false
@@ -162,15 +171,10 @@ func (r *recordRows) yieldRevision(revision *profile.Revision, quota int, yield 
 	return true
 }
 
-type wordCells map[string]any
-
-func (w wordCells) of(word string) any {
-	cell := w[word]
-	if cell == nil {
-		cell = word
-		w[word] = cell
+func setCell[T comparable](cell *any, value T) {
+	if held, is := (*cell).(T); !is || held != value {
+		*cell = value
 	}
-	return cell
 }
 
 // fill takes the column of each of the run's metrics from a list that it fills in as they come.

@@ -45,16 +45,24 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 	_, _ = out.Write(sheet[:cut])
 	opening, styles := make([]string, len(b.columns)), make([]string, len(b.columns))
 	for i, column := range b.columns {
-		opening[i], styles[i] = `<c r="`+columnName(i), `" s="`+strconv.Itoa(column.style)+`"`
+		opening[i], styles[i] = `<c r="`+columnName(i), styleAttribute(column.style)
 	}
-	wrapped := `" s="` + strconv.Itoa(b.wrapped) + `"`
+	wrapped, long := styleAttribute(b.wrapped), b.at.rowCount() > longSheet
 	var row, number []byte
+	next := 0
+	open := func(column int) []byte {
+		follows := column == next
+		if next = column + 1; follows && long {
+			return append(row, "<c"...)
+		}
+		return append(append(append(row, opening[column]...), number...), '"')
+	}
 	// A column's text often repeats from row to row, and is then escaped and measured once.
 	texts := make([]textCell, len(b.columns))
 	index := b.at.headerRow
 	for values := range b.at.rows() {
 		index++
-		row, number = row[:0], strconv.AppendInt(number[:0], int64(index), 10)
+		row, number, next = row[:0], strconv.AppendInt(number[:0], int64(index), 10), 0
 		lines := 1
 		for i := range b.columns {
 			column := &b.columns[i]
@@ -67,10 +75,10 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 				if text.value != value {
 					text.set(value, column.width, styles[i], wrapped)
 				}
-				row, lines = append(append(append(row, opening[i]...), number...), text.xml...), max(lines, text.lines)
+				row, lines = append(open(i), text.xml...), max(lines, text.lines)
 			case float64:
 				if model.Measured(value) && !math.IsInf(value, 0) {
-					row = append(append(append(row, opening[i]...), number...), column.styleOf(value, styles[i])...)
+					row = append(open(i), column.styleOf(value, styles[i])...)
 					row = column.appendNumber(row, value, number)
 				}
 			}
@@ -86,6 +94,12 @@ func (b *body) insertInto(w io.Writer, sheet []byte) error {
 	_, _ = out.Write(sheet[cut:])
 	return out.Flush()
 }
+
+// longSheet is the number of rows past which a cell that follows its neighbour goes without its name, as the format
+// allows. The names are half of the compressed sheet.
+const longSheet = 10_000
+
+func styleAttribute(style int) string { return ` s="` + strconv.Itoa(style) + `"` }
 
 // A textCell is a text with its XML from the style on, and the lines that it takes.
 type textCell struct {
@@ -168,13 +182,13 @@ func appendEscaped(into []byte, text string) []byte {
 // A format could hold such conditions itself, but not every program that reads workbooks knows them.
 type exception struct {
 	above, below float64
-	// style is the cell's XML from the end of its name to the end of its style.
+	// style is a [styleAttribute].
 	style string
 }
 
 // exceptions keep a sign off what shows as zero, and −100% off a change that leaves something.
 func (b *workbook) exceptions(column view.Column, f columnFormat) (all []exception) {
-	style := func(format string) string { return `" s="` + strconv.Itoa(b.style(styleKey{format: format})) + `"` }
+	style := func(format string) string { return styleAttribute(b.style(styleKey{format: format})) }
 	if sections := strings.Split(f.format, ";"); len(sections) == 3 {
 		digits, isPercent := strings.CutSuffix(sections[2], "%")
 		_, decimals, _ := strings.Cut(digits, ".")

@@ -136,6 +136,20 @@ func TestWorkbookPrintsTheStartOfALongSheetAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestALongSheetKeepsItsCellsInTheirColumns(t *testing.T) {
+	rowsOf := func(executions int) []string {
+		// Each second execution leaves a cell empty, so that the next needs its name.
+		pair := apptest.Execution("g", 900, []apptest.Kernel{{Name: "t", Ns: 500}}, "COPY_IN_TIME", 7, "ALLOCATION_BYTES", 64) +
+			apptest.Execution("g", 800, []apptest.Kernel{{Name: "t", Ns: 400}}, "ALLOCATION_BYTES", 64)
+		log := parsetest.Write(t, t.TempDir(), "a.json", strings.Repeat(pair, executions/2))
+		book := apptest.OpenWorkbook(t, apptest.MustBuild(t, "-format", "xlsx", "-in", log))
+		return strings.Split(apptest.SheetText(t, book, "Executions"), "\n")
+	}
+	if short, long := rowsOf(100), rowsOf(10_002); len(long) < 10_002 || !slices.Equal(short[:50], long[:50]) {
+		t.Errorf("%d rows start with\n%q, want\n%q", len(long), long[:50], short[:50])
+	}
+}
+
 func TestTheOverviewHasWhatStandsBesideTheHeadline(t *testing.T) {
 	o := apptest.MustBuild(t, "-format", "xlsx", "-in", parsetest.Fixture("training/stacks/base.json.gz"),
 		"-in", parsetest.Fixture("training/stacks/upcast.json.gz"))

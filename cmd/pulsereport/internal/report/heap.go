@@ -36,11 +36,13 @@ func keepHeapTight() {
 // growthPercent follows the part of the heap that holds pointers, since only that makes a collection slow.
 // A log's records hold few, so that collecting sooner costs next to nothing.
 func growthPercent(live, scanned uint64) int {
-	const tight, usual, leastGrowth = 20, 100, 12 << 20
+	const tight, usual, leastGrowth = 20, 100, 10 << 20
 	if live >= largeHeap {
 		return tight
 	}
-	return int(min(max(100*max(2*scanned, leastGrowth)/max(live, 1), tight), usual))
+	// Go itself takes a smaller heap to be of this size.
+	live = max(live, 4<<20)
+	return int(max(min(200*scanned/live, usual), 100*leastGrowth/live, tight))
 }
 
 // outputsAtOnce is how many outputs may be written side by side. Each holds tables as large as the results.
