@@ -5,6 +5,7 @@ package diagnosis
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,17 +53,14 @@ func Analyse(revisions []*profile.Revision, logs *memory.Analysis, patterns *sig
 func (d *Diagnosis) advise(patterns *signals.Revision) {
 	for i := range d.Causes {
 		d.Causes[i].Graphs = spelledOut(d.Revision, d.Causes[i].Where)
-		d.Advice = append(d.Advice, &d.Causes[i])
+		d.add(&d.Causes[i])
 	}
 	for _, rule := range rules {
 		for _, c := range rule(d, patterns) {
 			// Without a time, a rule has gone by bytes or by a signal.
 			if !model.Measured(c.GainNS) || c.Bytes > 0 || matters(c.GainNS, d.step()) {
 				c.Advice = cmp.Or(c.Advice, causes.Remedy(c.Kind, d.Revision.Framework, ""))
-				if c.GainNS > d.step() {
-					c.GainNS = d.step()
-				}
-				d.Advice = append(d.Advice, &c)
+				d.add(&c)
 			}
 		}
 	}
@@ -73,24 +71,36 @@ func (d *Diagnosis) advise(patterns *signals.Revision) {
 	})
 }
 
-// step is its time, or that of the device's work where the source has no other.
-func (d *Diagnosis) step() float64 {
-	if f := d.Revision.Steady; !model.Measured(f(measures.Total)) {
+func (d *Diagnosis) add(c *model.Cause) {
+	if c.GainNS > d.step() {
+		c.GainNS = d.step()
+	}
+	d.Advice = append(d.Advice, c)
+}
+
+func (d *Diagnosis) step() float64 { return stepTime(d.Revision.Steady) }
+
+// stepTime is that of the device's work where the source has no other.
+func stepTime(f model.Figures) float64 {
+	if !model.Measured(f(measures.Total)) {
 		return model.Add(f(measures.Kernel), f(measures.Copy))
 	}
-	return d.Revision.Steady(measures.Total)
+	return f(measures.Total)
 }
 
 // matters reports whether a cost is at least the smallest share of a step.
 func matters(ns, step float64) bool { return ns > 0 && ns >= smallestShare*step }
 
-// stored takes the latest of the summaries that a revision was read from, unless it has traces as well.
+// stored takes the latest of the summaries that a revision was read from, unless it has traces as well. A summary
+// whose step is far from that of all the runs together would explain another step than the one that is reported.
 func stored(revision *profile.Revision) (d *Diagnosis) {
+	const far = 0.1
 	for _, run := range revision.Runs {
 		if run.Timeline != nil {
 			return nil
 		}
-		if digest := run.Data.Digest; digest != nil && digest.Diagnosis != nil {
+		unlike := math.Abs(stepTime(run.Steady)/stepTime(revision.Steady)-1) > far
+		if digest := run.Data.Digest; digest != nil && digest.Diagnosis != nil && !unlike {
 			d = &Diagnosis{Revision: revision, Diagnosis: *digest.Diagnosis}
 			d.Causes = slices.Clone(d.Causes)
 		}

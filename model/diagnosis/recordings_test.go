@@ -148,6 +148,23 @@ func TestAFusionSaysWhichTasksBecameWhich(t *testing.T) {
 	}
 }
 
+func TestAStoredDiagnosisDoesNotExplainOtherRuns(t *testing.T) {
+	summaryOf := func(total, runs int) string {
+		dir := apptest.RunsOf(t, "x", runs, func(run int) string {
+			return strings.Repeat(apptest.Execution("g", total+run, []apptest.Kernel{{Name: "t", Ns: 1e5}}), 20)
+		})
+		return "x=" + apptest.MustBuild(t, "-format", "json", "-in", dir).Path("summary.json")
+	}
+	revision := apptest.Summarise(t, "-in", summaryOf(1e6, 5), "-in", summaryOf(9e6, 1)).Revisions[0]
+	gain := 0.0
+	for _, c := range revision.Diagnosis.Causes {
+		gain += float64(c.GainNS)
+	}
+	if gain < 0.5e6 || gain > 0.91e6 {
+		t.Errorf("a step of 1 ms with 0.1 ms of kernels is to gain %.0f ns", gain)
+	}
+}
+
 func TestSlowStepsHaveOneCount(t *testing.T) {
 	var log strings.Builder
 	for step := range 101 {
