@@ -11,6 +11,10 @@ type Source struct {
 	Traced bool
 	// WholeCommand is set if its one step is the whole command. That step is not cold, as none can follow it.
 	WholeCommand bool
+	// TorchProfiler is set for traces of PyTorch's own profiler, which costs the host far more than other tools do.
+	TorchProfiler bool
+	// HIP is set for traces of AMD's runtime.
+	HIP bool
 }
 
 // A Framework is what a program is written with. It is empty for plain CUDA, HIP or OpenCL, and where it is unknown.

@@ -26,6 +26,14 @@ func Counted[N int | float64](count N, noun string) string {
 // SomeOf lists the first few names, and counts the rest.
 func SomeOf(names []string) string { return FirstOf(names, 3) }
 
+// AllOf lists names as in "a, b and c".
+func AllOf(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
 // FirstOf lists at most so many names, and counts the rest.
 func FirstOf(names []string, most int) string {
 	if len(names) <= most {

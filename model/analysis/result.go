@@ -72,6 +72,8 @@ type Details struct {
 	// Overlay matches the steps of the two, and Flames has the difference in each subject. Either may give nil.
 	Overlay func() *signals.Warp
 	Flames  []func() flame.Graph
+	// RawFlames are those with the samples counted, where Flames has their shares.
+	RawFlames []func() flame.Graph
 }
 
 // Profile gives that of any revision of the result.
@@ -162,9 +164,11 @@ func (r *Result) detailsOf(c *compare.Comparison) *Details {
 		d.Buffers, d.SameBuffers = memory.Changes(base.Run, changed.Run)
 	}
 	for i, subject := range flame.Subjects {
+		base, changed := r.profiles[c.Base].Flames[i], r.profiles[c.New].Flames[i]
 		d.Flames = append(d.Flames, sync.OnceValue(func() flame.Graph {
-			return subject.Difference(r.profiles[c.Base].Flames[i](), r.profiles[c.New].Flames[i]())
+			return subject.Difference(base(), changed())
 		}))
+		d.RawFlames = append(d.RawFlames, func() flame.Graph { return flame.Difference(base(), changed()) })
 	}
 	return d
 }

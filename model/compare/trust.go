@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
+	"github.com/pulsereport/pulsereport/model/internal/steps"
 	"github.com/pulsereport/pulsereport/model/measures"
 	"github.com/pulsereport/pulsereport/model/profile"
 )
@@ -45,8 +46,8 @@ func unlikeSteps(base, changed *profile.Revision) string {
 	case base.Steps == 0 || changed.Steps == 0:
 	case len(from) > 0 && len(to) > 0:
 		// A kernel that marks the steps may be renamed or fused. As many steps as before show the same period.
-		byKernel := len(from)+len(to) == 2 && strings.HasPrefix(from[0], "from one kernel") &&
-			strings.HasPrefix(to[0], "from one kernel") && base.Steps*changed.RunCount == changed.Steps*base.RunCount
+		byKernel := len(from)+len(to) == 2 && steps.ByKernel(from[0]) && steps.ByKernel(to[0]) &&
+			base.Steps*changed.RunCount == changed.Steps*base.RunCount
 		if !slices.Equal(from, to) && !byKernel {
 			return fmt.Sprintf("a step of %s is %s, and one of %s is %s, so they may not be the same thing; "+
 				"use -step to name one marker for both", base.Label, strings.Join(from, " or "), changed.Label, strings.Join(to, " or "))

@@ -47,7 +47,7 @@ func overheadOf(run *profile.Run, events []int32) (o overhead) {
 	const longestDelay, resolution = 50_000, 4000
 	t := run.Timeline.Trace
 	event, shapes := float64(plainEvent), 0.0
-	if source := run.Data.Source; source.Framework == model.PyTorch && !strings.HasPrefix(source.Name, "Nsight") {
+	if run.Data.Source.TorchProfiler {
 		slowness := slownessOfHost(t, events)
 		event, shapes = slowness*pytorchEvent, slowness*pytorchShapes
 	}

@@ -164,14 +164,11 @@ func spelledOut(revision *profile.Revision, where string) string {
 		}
 		names = append(names, members...)
 	}
-	last := len(names) - 1
 	switch {
 	case !found:
 		return ""
 	case others:
 		return strings.Join(names, ", ") + otherGraphs
-	case last == 0:
-		return names[0]
 	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return model.AllOf(names)
 }

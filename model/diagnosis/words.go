@@ -25,9 +25,7 @@ type wording struct {
 
 func wordingOf(runs []tracedRun, groups []*group) wording {
 	w, diagnosed := wording{runs: runs}, runs[0].next
-	w.hip = strings.HasPrefix(runs[0].Data.Source.Name, "rocprof") ||
-		slices.ContainsFunc(diagnosed.Names, func(name string) bool { return strings.HasPrefix(name, "hip") })
-	w.showsHost = len(diagnosed.issued) > 0
+	w.hip, w.showsHost = runs[0].Data.Source.HIP, len(diagnosed.issued) > 0
 	w.startsUp = slices.ContainsFunc(groups, func(g *group) bool { return g.Kind == causes.FirstUse })
 	return w
 }

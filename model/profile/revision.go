@@ -1,3 +1,5 @@
+// Package profile says where the time of a revision went: it divides runs into steps, tells cold steps from steady
+// ones, and summarises graphs and tasks.
 package profile
 
 import (

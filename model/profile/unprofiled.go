@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/internal/stats"
@@ -100,7 +99,7 @@ func (r *Run) ProfilerCost(steps []int) float64 {
 func profilingOf(data *model.Run) string {
 	if len(data.Unprofiled.StepNS) > 0 {
 		return "step times taken without the profiler"
-	} else if data.Source.Framework != model.PyTorch || strings.HasPrefix(data.Source.Name, "Nsight") {
+	} else if !data.Source.TorchProfiler {
 		return ""
 	}
 	var operators, shapes, stacks bool

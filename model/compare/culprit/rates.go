@@ -137,16 +137,17 @@ func byCauses(slower, faster []model.Cause, label string, change float64) string
 // byClasses says nothing where a single class holds all kernels, or only those without a class changed.
 func byClasses(base, changed *model.Efficiency, delta float64) string {
 	var parts []string
-	present := 0
+	present, classified := 0, false
 	for _, class := range model.Classes {
 		if base.Classes[class]+changed.Classes[class] > 0 {
 			present++
 		}
 		if own := changed.Classes[class] - base.Classes[class]; math.Abs(own/delta) >= 3*fairPart {
 			parts = append(parts, compare.MoreOrLess(own)+" in "+string(class)+" kernels")
+			classified = classified || class != model.OtherClass
 		}
 	}
-	if present < 2 || parts == nil || len(parts) == 1 && strings.HasSuffix(parts[0], " in other kernels") {
+	if present < 2 || !classified {
 		return ""
 	}
 	return "In all, the step spends " + strings.Join(parts, ", ") + "."

@@ -241,8 +241,14 @@ func (p *process) onFirstDevice(launches []launch) []launch {
 	return slices.DeleteFunc(launches, func(l launch) bool { return device(l) != first })
 }
 
+const fromOne = "from one "
+
+// ByKernel reports whether a rule has steps run from one launch of a kernel to the next. Stored summaries keep only
+// the words of their rules, so these must stay as they are.
+func ByKernel(rule string) bool { return strings.HasPrefix(rule, fromOne+model.KernelEvent.String()) }
+
 func (p *process) fromOneToTheNext(openings []launch) marking {
-	m := marking{adjoining: true, rule: "from one " + p.describe(openings[0].event) + " to the next"}
+	m := marking{adjoining: true, rule: fromOne + p.describe(openings[0].event) + " to the next"}
 	// The kernels of one graph replay share a call, so only the device's times tell them apart.
 	for i := 1; i < len(openings); i++ {
 		m.onDevice = m.onDevice || openings[i].issued == openings[i-1].issued

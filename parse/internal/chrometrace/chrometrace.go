@@ -135,7 +135,8 @@ func Read(source *text.Source, step string) (*model.Run, error) {
 	run, err := r.trace.Derive(format, r.json.Line(), step)
 	if err == nil {
 		r.placeAllocations(run)
-		if r.json.Cut && r.trace.Work > 0 && run.Source.Framework == model.PyTorch {
+		run.Source.TorchProfiler = run.Source.Framework == model.PyTorch
+		if r.json.Cut && r.trace.Work > 0 && run.Source.TorchProfiler {
 			run.Warn(model.CutTrace, 0, "the file is cut short, and PyTorch does not write its events in the order of "+
 				"time, so every step may lack kernels; export or copy the trace again")
 		}

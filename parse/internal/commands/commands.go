@@ -84,6 +84,13 @@ type Trace struct {
 	calls [2]int64
 }
 
+// NewOfRocprof is [New] for what rocprof has recorded.
+func NewOfRocprof(file string) *Trace {
+	t := New(file, "rocprof")
+	t.Run.Source.HIP = true
+	return t
+}
+
 // New starts the trace of a file. Source names the tool that recorded it.
 func New(file, source string) *Trace {
 	return &Trace{

@@ -39,7 +39,9 @@ func (t *Trace) Settle() *model.Trace {
 // Derive gives the run the steps, records and spans of its settled trace.
 func (t *Trace) Derive(format string, lines int, step string) (*model.Run, error) {
 	t.setClock(t.Run.Trace)
-	t.Run.Source.Traced, t.Run.Source.Framework = true, frameworkOf(t.Run.Trace.Names)
+	source, names := &t.Run.Source, t.Run.Trace.Names
+	source.Traced, source.Framework = true, frameworkOf(names)
+	source.HIP = source.HIP || slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "hip") })
 	if err := timeline.Derive(t.Run, step); err != nil {
 		return nil, err
 	}

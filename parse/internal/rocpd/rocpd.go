@@ -36,7 +36,7 @@ func suffixes(db *sqlitedb.Database) (found []string) {
 
 // Read gives the run of a database. Step is the user's choice of marker, if any.
 func Read(db *sqlitedb.Database, step string) (*model.Run, error) {
-	trace := commands.New(db.Name, "rocprof")
+	trace := commands.NewOfRocprof(db.Name)
 	processes := &commands.Table[process]{}
 	for _, suffix := range suffixes(db) {
 		s := &tableSet{

@@ -99,7 +99,7 @@ type traceReader struct {
 
 func readTrace(source *text.Source, layout sheet.Layout, step string) (*model.Run, error) {
 	r := &traceReader{
-		Trace: commands.New(source.Name, "rocprof"), seen: map[[3]int64]bool{},
+		Trace: commands.NewOfRocprof(source.Name), seen: map[[3]int64]bool{},
 		start: commands.FindQuantity(layout, "BeginNs", "Start_Timestamp"), end: commands.FindQuantity(layout, "EndNs", "End_Timestamp"),
 		device: layout.Column("gpu-id", "Agent_Id"), queue: layout.Column("Queue_Id", "Stream_Id"),
 		source: layout.Column("Source_Agent_Id"), destination: layout.Column("Destination_Agent_Id"),

@@ -63,7 +63,7 @@ type agent struct {
 
 // Read gives the run of a file. Step is the user's choice of marker, if any.
 func Read(source *text.Source, step string) (*model.Run, error) {
-	r := &reader{Trace: commands.New(source.Name, "rocprof"), json: jsonstream.New(source.Stream())}
+	r := &reader{Trace: commands.NewOfRocprof(source.Name), json: jsonstream.New(source.Stream())}
 	if err := r.json.Each(r.Run, shape, r.readRoot); err != nil {
 		return nil, err
 	}

@@ -37,8 +37,8 @@ func Write(w io.Writer, r *view.Report) error {
 				own = r.Profile(revision).Flames[at]()
 			}
 			p.add(subject.Key+":"+view.Printable(revision.Label), subject.Unit, own)
-			if revision == r.Baseline && len(own) > 0 && len(graph) > 0 {
-				p.add(subject.Key+"-change", subject.Unit, flame.Difference(own, graph))
+			if c := r.Latest(); c != nil && revision == c.Base && len(own) > 0 && len(graph) > 0 {
+				p.add(subject.Key+"-change", subject.Unit, r.Details(c).RawFlames[at]())
 			}
 		}
 	}

@@ -77,16 +77,21 @@ func benchmarkChangeHeadline(c *compare.Comparison) string {
 		return fmt.Sprintf("%s is better than %s in %d of %s", changed, base, better, all)
 	case b.Verdict == compare.Unchanged:
 		return fmt.Sprintf("%s is as good as %s in %s", changed, base, all)
-	case b.Verdict == compare.NotTested && slowdown(b) != "":
+	case leadsWithMean(b):
 		return fmt.Sprintf("%s seems %s than %s, on average over %s", changed, slowdown(b), base, all)
 	}
 	return fmt.Sprintf("%s shows no clear difference from %s in %s", changed, base, all)
 }
 
+// leadsWithMean reports whether the geometric mean is all that a headline can say.
+func leadsWithMean(b *compare.Benchmarks) bool {
+	return b.Verdict == compare.NotTested && slowdown(b) != "" && b.Count(compare.Regression)+b.Count(compare.Improvement) == 0
+}
+
 // benchmarkMean is a sentence on the geometric mean, unless the headline has that or there is none.
 func benchmarkMean(c *compare.Comparison) string {
 	b := c.Benchmarks
-	if b == nil || len(b.Matched) < 2 || slowdown(b) == "" || strings.Contains(ComparisonHeadline(c), "on average over") {
+	if b == nil || len(b.Matched) < 2 || slowdown(b) == "" || b.Decides && leadsWithMean(b) {
 		return ""
 	}
 	return fmt.Sprintf(" %s is %s in the geometric mean of all benchmarks.", ShortHashes(c.New.Label), slowdown(b))

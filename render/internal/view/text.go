@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/flame"
 	"github.com/pulsereport/pulsereport/model/profile"
-	"golang.org/x/text/width"
 )
 
 // Printable spells out control characters, so that a name cannot move a cursor,
@@ -27,16 +27,7 @@ func Printable(text string) string {
 }
 
 // Width is the number of character cells that text takes.
-func Width(text string) int {
-	cells := 0
-	for _, r := range text {
-		cells++
-		if r >= 0x1100 && width.LookupRune(r).Kind() == width.EastAsianWide {
-			cells++
-		}
-	}
-	return cells
-}
+func Width(text string) int { return ansi.StringWidth(text) }
 
 // TaskLabel is how charts and short tables name a task.
 func TaskLabel(task *profile.Task) string {

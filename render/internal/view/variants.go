@@ -219,7 +219,7 @@ func stepList(steps []int) string {
 	case last >= mostListed:
 		return model.Counted(len(steps), "step") + ": " + strings.Join(numbers[:3], ", ") + " … " + numbers[last]
 	}
-	return "steps " + strings.Join(numbers[:last], ", ") + " and " + numbers[last]
+	return "steps " + model.AllOf(numbers)
 }
 
 // energySource also says where a figure cannot be trusted.

@@ -2,14 +2,13 @@ package logs
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // mostConsoleBytes bounds a line, and what follows a brace that is never closed.
 const mostConsoleBytes = 16 << 20
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 // A Sieve picks the profiler's records out of everything that a program printed.
 type Sieve struct {
@@ -38,7 +37,7 @@ func (s *Sieve) Rest() [][]byte {
 
 func (s *Sieve) takeLine(line []byte) [][]byte {
 	if bytes.IndexByte(line, '\x1b') >= 0 {
-		line = colourCode.ReplaceAll(line, nil)
+		line = []byte(ansi.Strip(string(line)))
 	}
 	// A print without a line ending stands before the brace that opens a record.
 	if text := bytes.TrimSpace(line); bytes.HasSuffix(text, []byte("{")) && !bytes.HasSuffix(text, []byte(`": {`)) {

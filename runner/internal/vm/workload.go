@@ -1,3 +1,4 @@
+// Package vm is the workload that runs a program of the stack machine on a device, interpreted or compiled.
 package vm
 
 import (
