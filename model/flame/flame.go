@@ -143,7 +143,7 @@ var Subjects = []Subject{
 	{"device", "GPU time by scope", model.Nanoseconds, ofProfile(OfDevice)},
 	{"idle", "GPU idle time by host stack", model.Nanoseconds, ofProfile(OfIdle)},
 	{"samples", "Flight Recorder samples", model.Count, ofProfile(OfSamples)},
-	{"memory", "Memory at the peak", model.Bytes, func(_ *profile.Revision, f *model.Footprint) Graph { return OfPeak(f) }},
+	{"memory", "Memory at the peak", model.Bytes, func(_ *profile.Revision, f *model.Footprint) Graph { return ofPeak(f) }},
 }
 
 // Difference is nil unless both graphs hold something. Samples go by their shares, since runs differ in length.

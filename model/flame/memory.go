@@ -10,9 +10,9 @@ const (
 	Buffers = "buffers"
 )
 
-// OfPeak has the bytes that are alive at the peak, under the scopes and the operator that allocated them. The
+// ofPeak has the bytes that are alive at the peak, under the scopes and the operator that allocated them. The
 // footprint may be nil.
-func OfPeak(f *model.Footprint) Graph {
+func ofPeak(f *model.Footprint) Graph {
 	if f == nil {
 		return nil
 	}

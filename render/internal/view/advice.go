@@ -121,10 +121,10 @@ var _ = declare(&Listing{Rank: 10, Sheet: "Causes", Rows: func(r *Report, _ Outp
 					Fraction(c.GainNS, kindOf(revision, kind.Name).Steady(measures.Total)), model.Missing(), c.Evidence, c.Advice, kind.Name)
 			}
 		}
-		t.Noted(r.BoundText(d))
+		t.noted(r.BoundText(d))
 	}
 	if len(t.Rows) > 0 {
-		t.Noted(r.Diagnosis().Caveat, CausesNote)
+		t.noted(r.Diagnosis().Caveat, CausesNote)
 	}
 	return t.WithoutBlank()
 }})

@@ -323,7 +323,7 @@ func firstRows(title string, table *Table, rows int) *Table {
 	if len(table.Rows) > rows {
 		title += fmt.Sprintf(" (%d of %s)", rows, model.Count.Format(float64(len(table.Rows))))
 	}
-	return table.Limit(rows).Titled(title)
+	return table.Limit(rows).titled(title)
 }
 
 var _ = declare(

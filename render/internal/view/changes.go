@@ -93,7 +93,7 @@ func briefChanges(subject string, rows []changeRow, unit model.Unit) *Table {
 }
 
 var _ = declare(&Listing{Rank: 51, TextRows: everyRow, Rows: ofLatest(func(c *compare.Comparison) *Table {
-	return withoutUntested(Verdicts(c).Without(col.RunsNeeded)).Titled("The whole step")
+	return withoutUntested(Verdicts(c).Without(col.RunsNeeded)).titled("The whole step")
 })})
 
 // isShareOfAKernel holds for a counter such as occupancy. Its mean over unlike kernels is neither better nor worse.

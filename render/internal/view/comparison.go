@@ -176,7 +176,7 @@ func LargestChanges(c *compare.Comparison, fold Fold) *Table {
 				task.Split().String())
 		}
 	}
-	return withoutUntested(t.Limit(largestRows)).Titled("Largest changes in kernel time per step")
+	return withoutUntested(t.Limit(largestRows)).titled("Largest changes in kernel time per step")
 }
 
 // verdictAmong has no verdict on a kernel that only traded launches with another one of the same operator.
@@ -197,7 +197,7 @@ func verdictAmong(task *compare.TaskChange, all []*compare.TaskChange) string {
 
 // withoutUntested drops a column of verdicts that only repeats the headline's.
 func withoutUntested(t *Table) *Table {
-	return t.WithoutIfAll(col.Verdict, VerdictText(compare.NotTested))
+	return t.withoutIfAll(col.Verdict, VerdictText(compare.NotTested))
 }
 
 var timeOfALaunch = regexp.MustCompile(` × \S+ \S+`)
@@ -227,7 +227,7 @@ var _ = declare(
 	&Listing{Rank: 300, Title: "Groups", Sheet: "Groups", Fine: true, TextRows: everyRow,
 		Rows: func(r *Report, _ Output) *Table { return r.Groups().Without(col.RunsNeeded) }},
 	&Listing{Rank: 20, Title: "Gates", ID: "gates", Section: "inputs", Sheet: "Gates",
-		Rows: func(r *Report, _ Output) *Table { return r.GatesTable() }},
+		Rows: func(r *Report, _ Output) *Table { return r.gatesTable() }},
 )
 
 // fusions says which tasks became which.
@@ -241,7 +241,7 @@ func fusions(c *compare.Comparison) *Table {
 			}
 		}
 	}
-	return t.WithoutEmpty().Titled(c.Words().Say("{Tasks} that were fused or split"))
+	return t.WithoutEmpty().titled(c.Words().Say("{Tasks} that were fused or split"))
 }
 
 // Groups has the user's own sums of tasks: compared, or with their share for a single revision.
@@ -258,8 +258,8 @@ func (r *Report) Groups() *Table {
 	return t
 }
 
-// GatesTable has a row for each gate.
-func (r *Report) GatesTable() *Table {
+// gatesTable has a row for each gate.
+func (r *Report) gatesTable() *Table {
 	t := &Table{Columns: []Column{Name("Gate"), badge("Outcome").As(col.Verdict), Name("Why")}}
 	for _, gate := range r.Gates {
 		t.Add(gate.Name, string(gate.Outcome), gate.Text)

@@ -58,7 +58,7 @@ func limits(r *Report, o Output) *Table {
 	}
 	if o.Medium == Text {
 		t.Where(col.Limit, func(limit any) bool { return limit != counters.Limit("").Text() })
-		t.Without(col.Revision, col.Memory, col.DRAM, col.Compute, col.Occupancy).Titled("What limits the kernels of " + r.Subject().Label)
+		t.Without(col.Revision, col.Memory, col.DRAM, col.Compute, col.Occupancy).titled("What limits the kernels of " + r.Subject().Label)
 	}
 	return t
 }
@@ -75,7 +75,7 @@ func kernelAdvice(r *Report, o Output) *Table {
 	if o.Medium == Page {
 		most = 1
 	}
-	t := &Table{Columns: []Column{RevisionName(), TaskName(r.Words()).Filtered(), Name("Rule"), Number("Would save", model.Share),
+	t := &Table{Columns: []Column{RevisionName(), TaskName(r.Words()).filtered(), Name("Rule"), Number("Would save", model.Share),
 		Name("Advice")}}
 	for _, revision := range revisions {
 		for _, k := range r.Profile(revision).Counted {
@@ -85,7 +85,7 @@ func kernelAdvice(r *Report, o Output) *Table {
 		}
 	}
 	if o.Medium == Page && len(t.Rows) > 0 {
-		t.Noted("For each kernel, the rule of Nsight Compute that would save the most. Click a kernel's name for more; " +
+		t.noted("For each kernel, the rule of Nsight Compute that would save the most. Click a kernel's name for more; " +
 			"the workbook has them all.")
 	}
 	return t.WithoutEmpty()
@@ -94,7 +94,7 @@ func kernelAdvice(r *Report, o Output) *Table {
 // allCounters puts the key counters of all kernels before the others of any.
 func allCounters(r *Report, o Output) *Table {
 	t := &Table{Columns: []Column{
-		RevisionName(), TaskName(r.Words()).Filtered(), Name("Counter"), {Title: "Unit", Unit: UnitName}, Number("Per launch", RowUnit),
+		RevisionName(), TaskName(r.Words()).filtered(), Name("Counter"), {Title: "Unit", Unit: UnitName}, Number("Per launch", RowUnit),
 	}}
 	keys := len(measures.KeyCounters())
 	for _, ofKeys := range []bool{true, false} {
@@ -114,7 +114,7 @@ func allCounters(r *Report, o Output) *Table {
 		}
 	}
 	if t.Omitted > 0 {
-		t.Noted(TakeOmitted(t, "last"), "summary.json has them all.")
+		t.noted(TakeOmitted(t, "last"), "summary.json has them all.")
 	}
 	return t
 }
@@ -145,6 +145,6 @@ func counterChanges(r *Report, o Output) *Table {
 	if o.Medium == Text {
 		t.Title = strings.TrimSpace("Why these kernels changed, per launch. " + strings.TrimSuffix(others, "."))
 	}
-	return t.Noted("From", c.Base.Label, "to", c.New.Label+":",
+	return t.noted("From", c.Base.Label, "to", c.New.Label+":",
 		"the time of one launch, and the counters that changed with it.", others)
 }

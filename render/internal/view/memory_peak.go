@@ -29,7 +29,7 @@ var _ = declare(
 		Rows: func(r *Report, o Output) *Table {
 			// The text outputs say as much of a bytecode log among their facts.
 			if t := r.Footprints(o.Revisions); o.Medium == Workbook && len(t.Rows) > 0 {
-				return t.Noted(r.footprintNotes(o.Revisions)...)
+				return t.noted(r.footprintNotes(o.Revisions)...)
 			} else if slices.ContainsFunc(o.Revisions, r.HasAllocator) {
 				return t
 			}

@@ -115,7 +115,7 @@ func operators(r *Report, o Output) *Table {
 	if o.Medium == Page {
 		t.Without(col.Compute, col.Moved, col.Name)
 	}
-	return t.WithoutBlank().Noted(r.operatorsNote())
+	return t.WithoutBlank().noted(r.operatorsNote())
 }
 
 // traffic is the bytes that an operator must move in a second of its time.

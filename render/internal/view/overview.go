@@ -53,7 +53,7 @@ func (r *Report) revisionHeadline() string {
 	case model.Measured(revision.Steady(measures.Launches)):
 		return fmt.Sprintf("%s: %s per step", revision.Label, model.Counted(int(revision.Steady(measures.Launches)), "launch"))
 	}
-	return cmp.Or(r.SignalHeadline(), revision.Label+": step time "+notMeasured)
+	return cmp.Or(r.signalHeadline(), revision.Label+": step time "+notMeasured)
 }
 
 // devicesOf counts those of the first run, over all its ranks.
@@ -109,7 +109,7 @@ func (r *Report) Facts() *Table {
 		t.Add(revision.Label, DeviceText(revision), revision.RunCount, revision.Steps,
 			revision.Steady(measures.Total), revision.Steady(measures.Kernel), revision.ColdStart.Compile)
 	}
-	return t.WithoutIfAll(col.Device, unknownDevice)
+	return t.withoutIfAll(col.Device, unknownDevice)
 }
 
 const unknownDevice = "not recorded"
@@ -128,7 +128,7 @@ func timedFacts(revisions []*profile.Revision) *Table {
 		}
 		t.Add(cells...)
 	}
-	return t.WithoutIfAll(col.Device, unknownDevice)
+	return t.withoutIfAll(col.Device, unknownDevice)
 }
 
 // DeviceText names a revision's devices and backends.
@@ -175,9 +175,9 @@ func (r *Report) Largest(scope Scope, fold Fold) *Table {
 		return LargestChanges(c, fold)
 	}
 	if onHostAlone(r.Baseline) {
-		return largestScopes(r.Baseline).Titled("Largest scopes, per step")
+		return largestScopes(r.Baseline).titled("Largest scopes, per step")
 	}
-	return largestTasks(r.Baseline, scope, fold).Limit(largestRows).Titled(r.Say("Largest {tasks}, ") + r.perStep())
+	return largestTasks(r.Baseline, scope, fold).Limit(largestRows).titled(r.Say("Largest {tasks}, ") + r.perStep())
 }
 
 // kindsHeadline is empty unless markers name a few kinds of steps, whose mean would describe none of them.

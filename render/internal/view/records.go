@@ -29,7 +29,7 @@ func StreamRecords(revisions []*profile.Revision, ofTasks bool, limit int) (_ *T
 	words := profile.WordsOf(revisions...)
 	t := &Table{Columns: []Column{
 		RevisionName(), Number("Run", model.Ordinal).As(col.Run), Number("Line", model.Ordinal), Category("Kind").As(col.Kind), Number("Step", model.Ordinal).As(col.Step), Category("State"),
-		GraphName(words).Filtered(),
+		GraphName(words).filtered(),
 	}}
 	if ofTasks {
 		t.Columns = append(t.Columns, TaskName(words))

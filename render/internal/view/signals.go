@@ -48,8 +48,8 @@ func (r *Report) HasSignals() bool {
 	return slices.ContainsFunc(r.Shown, func(revision *profile.Revision) bool { return len(r.Signals.Of(revision).Signals) > 0 })
 }
 
-// SignalHeadline says what the baseline's signals hold, for a report with no profile. It is empty without signals.
-func (r *Report) SignalHeadline() string {
+// signalHeadline says what the baseline's signals hold, for a report with no profile. It is empty without signals.
+func (r *Report) signalHeadline() string {
 	all := r.Signals.Of(r.Baseline).Signals
 	if len(all) == 0 {
 		return ""

@@ -81,7 +81,7 @@ func (r *Report) Anomalies(revisions []*profile.Revision) *Table {
 	if len(t.Rows) == 0 {
 		return t
 	}
-	return t.WithoutIfAll(col.Note, unaligned)
+	return t.withoutIfAll(col.Note, unaligned)
 }
 
 func describeAnomaly(a *signals.Anomaly) string {

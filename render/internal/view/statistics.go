@@ -84,7 +84,7 @@ func (r *Report) StatisticsTable(scope Scope, fold Fold) *Table {
 		return cmp.Or(model.CompareNames(a.Graph, b.Graph), model.CompareNames(a.Task, b.Task), a.rank-b.rank, cmp.Compare(a.Metric.Name, b.Metric.Name))
 	})
 	t := &Table{Columns: slices.Concat(
-		[]Column{GraphName(r.Words()).Filtered(), TaskName(r.Words()), Category("Metric"), RevisionName(), {Title: "Unit", Unit: UnitName}},
+		[]Column{GraphName(r.Words()).filtered(), TaskName(r.Words()), Category("Metric"), RevisionName(), {Title: "Unit", Unit: UnitName}},
 		DistributionColumns(RowUnit),
 		[]Column{Name("Method").As(col.Method), Name("Device").As(col.Device), Name("Backend")},
 	)}

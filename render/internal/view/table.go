@@ -168,8 +168,8 @@ func (t *Table) WithoutBlank() *Table {
 	})
 }
 
-// WithoutIfAll drops a column that has the given cell in every row.
-func (t *Table) WithoutIfAll(key col.Key, same any) *Table {
+// withoutIfAll drops a column that has the given cell in every row.
+func (t *Table) withoutIfAll(key col.Key, same any) *Table {
 	return t.WithoutColumns(func(c Column, cells []any) bool {
 		return c.Key == key && !slices.ContainsFunc(cells, func(cell any) bool { return cell != same })
 	})
@@ -182,14 +182,14 @@ func (t *Table) Where(key col.Key, keep func(cell any) bool) *Table {
 	return t
 }
 
-// Titled sets the title.
-func (t *Table) Titled(title string) *Table {
+// titled sets the title.
+func (t *Table) titled(title string) *Table {
 	t.Title = title
 	return t
 }
 
-// Noted adds to the note.
-func (t *Table) Noted(notes ...string) *Table {
+// noted adds to the note.
+func (t *Table) noted(notes ...string) *Table {
 	t.Note = strings.Join(strings.Fields(t.Note+" "+strings.Join(notes, " ")), " ")
 	return t
 }
@@ -253,8 +253,8 @@ func TaskName(words model.Words) Column { return Name(words.Say("{Task}")).As(co
 // GraphName is the column of task graphs, or of the parts of a trace.
 func GraphName(words model.Words) Column { return Name(words.Say("{Graph}")).As(col.Graph) }
 
-// Filtered gives the column a menu of its values.
-func (c Column) Filtered() Column {
+// filtered gives the column a menu of its values.
+func (c Column) filtered() Column {
 	c.Filter = true
 	return c
 }

@@ -31,9 +31,9 @@ var _ = declare(
 			case o.Medium == Workbook:
 				return Scopes(r.Shown, Steady)
 			case c == nil:
-				return largestScopes(r.Baseline).Titled("Largest scopes, per step")
+				return largestScopes(r.Baseline).titled("Largest scopes, per step")
 			case len(c.Scopes) == 0:
-				return largestScopes(c.New).Titled("Largest scopes of " + c.New.Label + ", per step")
+				return largestScopes(c.New).titled("Largest scopes of " + c.New.Label + ", per step")
 			}
 			return nil
 		},
@@ -87,7 +87,7 @@ func deviceRows(_ *Report, revisions []*profile.Revision) *Table {
 			t.Add(revision.Label, run, rank, d.Device, d.Span, d.Busy, Known(Fraction(d.Busy, d.Span)), d.ExposedCommunication)
 		}
 	}
-	return t.WithoutBlank().WithoutIfAll(col.ExposedCommunication, 0.0)
+	return t.WithoutBlank().withoutIfAll(col.ExposedCommunication, 0.0)
 }
 
 // Scopes has the work of a step under each scope of the revisions, the most kernel time first.

@@ -18,17 +18,17 @@ var _ = declare(
 	&Listing{
 		Rank: 40, ID: "ranking", Section: "overview", First: true, Sheet: "Ranking", Frozen: 2, TextRows: everyRow,
 		Rows: func(r *Report, o Output) *Table {
-			t, peaks := r.RankingTable().Titled("Variants, the fastest first"), r.peaks()
+			t, peaks := r.RankingTable().titled("Variants, the fastest first"), r.peaks()
 			switch {
 			case len(t.Rows) == 0:
 			case peaks == "":
-				t.Noted("Declare bytes and operations in the kernel file to see rates against the device's peaks.")
+				t.noted("Declare bytes and operations in the kernel file to see rates against the device's peaks.")
 			case o.Medium == Text:
 				t.Title += " (" + peaks + ")"
 			default:
-				t.Noted("Rates are the declared work over the kernel time, against", peaks+".", "Data that fits in a cache can exceed 100%.")
+				t.noted("Rates are the declared work over the kernel time, against", peaks+".", "Data that fits in a cache can exceed 100%.")
 			}
-			return t.Noted(r.skipped()...)
+			return t.noted(r.skipped()...)
 		},
 	},
 	&Listing{

@@ -29,7 +29,7 @@ func Translate(p *isa.Program) RegisterCode {
 // translateFlow takes one basic block at a time. It runs the stack symbolically: a push costs nothing
 // until the value is used, and only the end of a block needs each unknown value in its own register.
 func translateFlow(p *isa.Program, f flow, inputs []int32) RegisterCode {
-	t := translator{program: p, flow: f, inputs: inputs, labels: labels(f)}
+	t := translator{flow: f, inputs: inputs, labels: labels(f)}
 	index := make([]int, len(f)) // of the instruction that each label became
 	for at := range f {
 		if !f[at].reached() {
@@ -87,8 +87,7 @@ func closesLoop(f flow, at int) bool {
 }
 
 type translator struct {
-	program *isa.Program
-	flow    flow
+	flow flow
 	// inputs are the heaps whose own elements lie in the registers below the main program's slots.
 	inputs []int32
 	labels map[int]bool
