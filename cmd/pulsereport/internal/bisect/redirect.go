@@ -33,8 +33,11 @@ type Redirection struct {
 
 // within gives an absolute path relative to the working tree, if it lies there.
 func (w WorkingTree) within(path string) (inner string, inside bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
 	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || !filepath.IsAbs(path) {
+	if err != nil {
 		return "", false
 	}
 	inner, err = filepath.Rel(w.Root, resolved)
@@ -73,24 +76,24 @@ func (r Redirection) Script(text string) string {
 	return pathInScript.ReplaceAllStringFunc(text, r.path)
 }
 
-// Files redirects the paths in the checkout's committed text files. Call it again after a build, whose products are
-// only there by then.
-func (r Redirection) Files(ctx context.Context) error {
+// Files redirects the paths in the checkout's committed text files, and lists those that it has changed. Call it
+// again after a build, whose products are only there by then.
+func (r Redirection) Files(ctx context.Context) (changed []string, err error) {
 	// git grep fails if it finds nothing.
 	found, _ := git.Run(ctx, r.Checkout, "grep", "-I", "-l", "-z", "-F", "-e", r.Root)
 	for name := range strings.FieldsFuncSeq(found, func(c rune) bool { return c == 0 }) {
 		path := filepath.Join(r.Checkout, name)
 		text, err := os.ReadFile(path)
-		if err == nil {
-			err = os.WriteFile(path, []byte(r.Script(string(text))), 0o666)
+		if redirected := r.Script(string(text)); err == nil && redirected != string(text) {
+			changed, err = append(changed, name), os.WriteFile(path, []byte(redirected), 0o666)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
 	// The runs still count as those of the commit, without edits.
-	_, err := git.Feed(ctx, r.Checkout, found, "update-index", "--assume-unchanged", "-z", "--stdin")
-	return err
+	_, err = git.Feed(ctx, r.Checkout, found, "update-index", "--assume-unchanged", "-z", "--stdin")
+	return changed, err
 }
 
 // Command gives the command to run in the checkout's copy of our working directory.

@@ -13,6 +13,7 @@ import (
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/console"
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/report"
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/scratch"
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/runner"
 	"github.com/urfave/cli/v2"
 )
@@ -93,7 +94,7 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 			filepath.Base(base.Dir), here.Subdirectory)
 	}
 	redirection := bisect.Redirection{WorkingTree: here, Checkout: root}
-	if err := redirection.Files(ctx); err != nil {
+	if err := s.redirectFiles(ctx, redirection); err != nil {
 		return err
 	}
 	for i, script := range []string{redirection.Script(script), script} {
@@ -110,7 +111,7 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 			return fmt.Errorf("%s %s", label, failure)
 		}
 	}
-	if err := redirection.Files(ctx); err != nil {
+	if err := s.redirectFiles(ctx, redirection); err != nil {
 		return err
 	}
 	base.Command = redirection.Command(base.Command)
@@ -128,6 +129,15 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 	}
 	if err = s.record(ctx); ctx.Err() == nil && err != nil && strings.HasPrefix(err.Error(), base.Dir) {
 		return fmt.Errorf("%w\n%s", err, uncommittedHint)
+	}
+	return err
+}
+
+func (s *sequence) redirectFiles(ctx context.Context, redirection bisect.Redirection) error {
+	changed, err := redirection.Files(ctx)
+	if len(changed) > 0 {
+		s.display.Say("In the commit's copy of %s, paths into the working tree now lead to the commit's own files.",
+			model.SomeOf(changed))
 	}
 	return err
 }
