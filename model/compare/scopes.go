@@ -102,18 +102,24 @@ func (s Split) Parts() (byLaunches, byTime float64) {
 }
 
 // String reads like "4 × 13.8 µs → 1 × 13.8 µs", and is empty where launches were not counted.
-func (s Split) String() string {
+func (s Split) String() string { return s.text(true) }
+
+// Launches is like [Split.String] without the times, as in "4 → 1".
+func (s Split) Launches() string { return s.text(false) }
+
+func (s Split) text(withTimes bool) string {
 	if !(s.BaseLaunches+s.NewLaunches > 0) || !model.Measured(s.BaseNS+s.NewNS) {
 		return ""
 	}
-	return timesEach(s.BaseLaunches, s.BaseNS) + " → " + timesEach(s.NewLaunches, s.NewNS)
-}
-
-func timesEach(launches, ns float64) string {
-	if launches == 0 {
-		return "none"
+	side := func(launches, ns float64) string {
+		if launches == 0 {
+			return "none"
+		} else if !withTimes {
+			return model.Count.Format(launches)
+		}
+		return model.Count.Format(launches) + " × " + model.Nanoseconds.Format(ns/launches)
 	}
-	return model.Count.Format(launches) + " × " + model.Nanoseconds.Format(ns/launches)
+	return side(s.BaseLaunches, s.BaseNS) + " → " + side(s.NewLaunches, s.NewNS)
 }
 
 // Split is that of all the regrouping's tasks together.

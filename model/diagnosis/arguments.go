@@ -2,7 +2,6 @@ package diagnosis
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/model/causes"
@@ -53,7 +52,7 @@ func (t *timed) ofStep() timers {
 
 // takeProfiler takes the cost of TornadoVM's profiler, which waits for each command, out of that of the launches. A
 // Llama step of 148 launches took 8.70 ms with it and about 6.15 ms without. It gives the step without that cost.
-func (t *timed) takeProfiler(d *Diagnosis, step float64) float64 {
+func (t *timed) takeProfiler(d *Diagnosis, step float64, overlaps bool) float64 {
 	const perLaunch, mostOfLaunches = 17_000, 0.6
 	if t.Framework != model.TornadoVM {
 		return step
@@ -63,7 +62,6 @@ func (t *timed) takeProfiler(d *Diagnosis, step float64) float64 {
 		if c := &d.Causes[i]; c.Kind == causes.LaunchOverhead {
 			cost = min(perLaunch*known(t.Steady(measures.Launches)), mostOfLaunches*c.GainNS)
 			c.GainNS -= cost
-			overlaps := strings.HasSuffix(c.Evidence, overlapsOtherWork)
 			if c.Evidence = t.launches(cost).Evidence; overlaps {
 				c.Evidence += overlapsOtherWork
 			}

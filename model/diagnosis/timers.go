@@ -39,14 +39,15 @@ func ofTimers(revision *profile.Revision, log *memory.Revision) *Diagnosis {
 	for _, c := range d.Causes {
 		sum += c.GainNS
 	}
+	overlapping := map[string]bool{}
 	for i := range d.Causes {
 		c, timer := &d.Causes[i], model.Nanoseconds.Format(d.Causes[i].GainNS)
 		if c.GainNS *= min(1, max(0, step-kernels)/sum); model.Nanoseconds.Format(c.GainNS) != timer {
-			c.Evidence += overlapsOtherWork
+			c.Evidence, overlapping[c.Kind] = c.Evidence+overlapsOtherWork, true
 		}
 	}
 	d.Causes = slices.DeleteFunc(d.Causes, func(c model.Cause) bool { return !(c.GainNS >= smallestShare*step) })
-	plain := t.takeProfiler(d, step)
+	plain := t.takeProfiler(d, step, overlapping[causes.LaunchOverhead])
 	sortByGain(d.Causes)
 	d.conclude(plain, kernels)
 	return d

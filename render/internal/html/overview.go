@@ -149,7 +149,7 @@ func largestCard(r *view.Report) *page.Card {
 		if card.Title = table.Title; len(table.Rows) == 0 {
 			return page.Content{Empty: kit.NoKernels}
 		}
-		return page.Brief(view.ForHalfAPage(table))
+		return page.Brief(table)
 	})
 }
 

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -160,20 +159,39 @@ const SmallestListed = 0.005
 
 // LargestChanges ranks the few tasks and regroupings that changed most.
 func LargestChanges(c *compare.Comparison, fold Fold) *Table {
+	return largestChanges(c, fold, Name("Launches × time"), compare.Split.String)
+}
+
+// NarrowChanges is the first rows of [LargestChanges] for half a page, with room for the names. It keeps launches that
+// changed, since fewer of them would look like a faster kernel.
+func NarrowChanges(c *compare.Comparison, fold Fold, rows int) *Table {
+	var changed []any
+	t := largestChanges(c, fold, Name("Launches"), func(s compare.Split) string {
+		if model.Count.Format(s.BaseLaunches) != model.Count.Format(s.NewLaunches) && s.Launches() != "" {
+			changed = append(changed, s.Launches())
+		}
+		return s.Launches()
+	})
+	return t.Limit(rows).Without(col.Base, col.New).WithoutColumns(func(c Column, cells []any) bool {
+		return c.Key == col.Split && !slices.ContainsFunc(cells, func(cell any) bool { return slices.Contains(changed, cell) })
+	})
+}
+
+func largestChanges(c *compare.Comparison, fold Fold, launches Column, split func(compare.Split) string) *Table {
 	t := &Table{Columns: slices.Concat([]Column{TaskName(c.Words())}, changeColumns(model.Nanoseconds),
-		[]Column{badge("Verdict").As(col.Verdict), Name("Launches × time").As(col.Split)})}
+		[]Column{badge("Verdict").As(col.Verdict), launches.As(col.Split)})}
 	for _, row := range compare.Rows(fold.Changes(c)) {
 		switch r, task := row.Regrouping, row.Task; {
 		case !(math.Abs(row.Delta()) > 0) || math.Abs(row.Delta()) < SmallestListed*c.Base.Steady(measures.Kernel):
 		case r != nil:
 			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), timeEffect(row.Delta()),
-				r.Kind(), r.Split().String())
+				r.Kind(), split(r.Split()))
 		case task.Status == compare.Matched:
 			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change),
-				[]any{verdictAmong(task, fold.Changes(c)), task.Split().String()})...)
+				[]any{verdictAmong(task, fold.Changes(c)), split(task.Split())})...)
 		default:
 			t.Add(task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, task.Effect(), string(task.Status),
-				task.Split().String())
+				split(task.Split()))
 		}
 	}
 	return withoutUntested(t.Limit(largestRows)).titled("Largest changes in kernel time per step")
@@ -198,28 +216,6 @@ func verdictAmong(task *compare.TaskChange, all []*compare.TaskChange) string {
 // withoutUntested drops a column of verdicts that only repeats the headline's.
 func withoutUntested(t *Table) *Table {
 	return t.withoutIfAll(col.Verdict, VerdictText(compare.NotTested))
-}
-
-var timeOfALaunch = regexp.MustCompile(` × \S+ \S+`)
-
-// ForHalfAPage makes room for the names in a table of changes. It keeps launches that changed, since fewer of them
-// would look like a faster kernel.
-func ForHalfAPage(t *Table) *Table {
-	split := t.Column(col.Split)
-	if split < 0 {
-		return t
-	}
-	t.Columns[split].Title = "Launches"
-	for _, row := range t.Rows {
-		row[split] = timeOfALaunch.ReplaceAllString(row[split].(string), "")
-	}
-	t.Without(col.Base, col.New)
-	return t.WithoutColumns(func(c Column, cells []any) bool {
-		return c.Key == col.Split && !slices.ContainsFunc(cells, func(cell any) bool {
-			before, after, _ := strings.Cut(cell.(string), " → ")
-			return before != after
-		})
-	})
 }
 
 var _ = declare(

@@ -60,7 +60,7 @@ func (r *Report) RankingTable() *Table {
 		row := []any{i + 1, revision.Label, revision.Steady(measures.Total), revision.Steady(measures.Kernel)}
 		if c := r.ComparisonOf(revision); c != nil {
 			m := c.Decisive
-			row = append(row, Known(m.Estimate()-1), m.Effect(), m.Title(), VerdictText(c.Verdict))
+			row = append(row, Known(m.Estimate()-1), effectCell(&m.Change), m.Title(), VerdictText(c.Verdict))
 			allByStep = allByStep && m.Measure == measures.Total
 		} else {
 			row = append(row, nil, "", "", "baseline")

@@ -37,13 +37,13 @@ func ChangeCard(r *view.Report) *page.Card {
 func LargestCard(r *view.Report) *page.Card {
 	card := &page.Card{ID: "largest", Title: view.LargestChanges(r.Latest(), view.Folded).Title, Link: "task-changes", LinkText: "All"}
 	return newPairViews(r).card(card, true, func(c *compare.Comparison, fold view.Fold, rows int) page.Content {
-		table := view.LargestChanges(c, fold)
+		table := view.NarrowChanges(c, fold, rows)
 		if len(table.Rows) == 0 && len(c.Tasks) > 0 {
 			return page.Content{Lead: "No kernel changed by as much as " + model.Share.Format(view.SmallestListed) + " of the kernel time."}
 		} else if len(table.Rows) == 0 {
 			return page.Content{Empty: kit.NoKernels}
 		}
-		return page.Brief(view.ForHalfAPage(table.Limit(rows)))
+		return page.Brief(table)
 	}).ShowForOtherPairs(page.BriefView{Group: taskRows})
 }
 
