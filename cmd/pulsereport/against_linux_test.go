@@ -76,7 +76,7 @@ func TestAgainstNeverMeasuresTheWorkingTreeOnBothSides(t *testing.T) {
 	script := "cd " + root + " && PYTHONPATH='" + root + "/src' " + python + " tools/bench.py"
 	against(t, flags, "sh", "-c", script).WantStatus(1, "gate fail-on-regression failed")
 	inProject(t, `printf '#!/bin/sh\n%s\n' "`+script+`" >bench.sh; chmod +x bench.sh; git add bench.sh; git commit -qm two`)
-	against(t, flags, "./bench.sh").WantStatus(1, "gate fail-on-regression failed", "commit's copy of bench.sh")
+	against(t, flags, "./bench.sh").WantStatus(2, "./bench.sh names "+root, "src/library.py")
 	// This is what `pip install .` leaves.
 	inProject(t, `cd .venv/lib/*/site-packages; mkdir library-1.0.dist-info
 		echo '{"url": "file://`+root+`", "dir_info": {}}' >library-1.0.dist-info/direct_url.json`)
@@ -86,22 +86,26 @@ func TestAgainstNeverMeasuresTheWorkingTreeOnBothSides(t *testing.T) {
 	against(t, flags, python, filepath.Join(root, "tools", "bench.py")).WantStatus(1, "gate fail-on-regression failed")
 }
 
-func TestAgainstBuildsTheCommitInItsOwnCheckout(t *testing.T) {
+func TestAgainstRefusesPathsThatLeadToTheChanges(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "my project")
 	if err := os.Mkdir(root, 0o777); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(root)
-	inProject(t, benchmarkProject+`printf '#!/bin/sh\ncd "%s"\ncp cost built\n' "$PWD" >build.sh
-		printf '#!/bin/sh\necho "BenchmarkSort-8 100 $(cat "%s/built") ns/op"\n' "$PWD" >bench.sh
-		commit absolute; echo 200 >cost`)
-	against(t, "-against main -build ./build.sh -fail-on-regression", "./bench.sh").WantStatus(1, "clear after 5 runs")
-	if manifestOf(t, "runs/against/main/run-001").GitModified {
-		t.Error("the commit's runs are marked as edited")
+	inProject(t, benchmarkProject+`mkdir data; touch data/README; ln -s "$PWD/cost" link
+		printf 'all:\n\tcp "%s/cost" built\n' "$PWD" >Makefile
+		printf '#!/bin/sh\nsh ./inner.sh\n' >outer.sh; printf 'cd "%s"\n' "$PWD" >inner.sh
+		printf '# Run this in %s\ncat "%s/data/train" && cp cost built\n' "$PWD" "$PWD" >data.sh
+		commit absolute; echo 200 >cost; touch data/train`)
+	for build, culprit := range map[string]string{
+		"make": "Makefile names", "sh outer.sh": "./inner.sh names", "cp link built": "-build names link",
+		"cp '" + root + "/cost' built": "-build names " + root,
+	} {
+		recordInto(t, "runs", []string{"-against", "main", "-build", build}, []string{"./bench.sh"}).
+			WantStatus(2, culprit, "your changes to cost")
 	}
-	if edited := inProject(t, "git status --porcelain"); edited != "M cost" {
-		t.Errorf("the working tree has the edits %q", edited)
-	}
+	flags := []string{"-against", "main", "-build", "sh data.sh", "-sample", "0", "-format", "json", "-fail-on-regression"}
+	recordInto(t, "runs", flags, []string{"./bench.sh"}).WantStatus(1, "gate fail-on-regression failed")
 }
 
 func TestAgainstImportsEachRevisionsOwnPackage(t *testing.T) {

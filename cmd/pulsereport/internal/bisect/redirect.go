@@ -33,11 +33,8 @@ type Redirection struct {
 
 // within gives an absolute path relative to the working tree, if it lies there.
 func (w WorkingTree) within(path string) (inner string, inside bool) {
-	if !filepath.IsAbs(path) {
-		return "", false
-	}
 	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
+	if err != nil || !filepath.IsAbs(path) {
 		return "", false
 	}
 	inner, err = filepath.Rel(w.Root, resolved)
@@ -66,34 +63,13 @@ func (r Redirection) word(word string) string {
 	} else {
 		word = r.pathList(word)
 	}
-	return r.Script(word)
+	return r.wordsOfScript().ReplaceAllStringFunc(word, r.path)
 }
 
-// Script redirects the paths in a text.
-func (r Redirection) Script(text string) string {
+// wordsOfScript matches what may be a path. The working tree's own may hold any character.
+func (w WorkingTree) wordsOfScript() *regexp.Regexp {
 	const notInPath = `\s'"=:;,&|<>()` + "`"
-	pathInScript := regexp.MustCompile(regexp.QuoteMeta(r.Root) + `[^` + notInPath + `]*|[^` + notInPath + `]+`)
-	return pathInScript.ReplaceAllStringFunc(text, r.path)
-}
-
-// Files redirects the paths in the checkout's committed text files, and lists those that it has changed. Call it
-// again after a build, whose products are only there by then.
-func (r Redirection) Files(ctx context.Context) (changed []string, err error) {
-	// git grep fails if it finds nothing.
-	found, _ := git.Run(ctx, r.Checkout, "grep", "-I", "-l", "-z", "-F", "-e", r.Root)
-	for name := range strings.FieldsFuncSeq(found, func(c rune) bool { return c == 0 }) {
-		path := filepath.Join(r.Checkout, name)
-		text, err := os.ReadFile(path)
-		if redirected := r.Script(string(text)); err == nil && redirected != string(text) {
-			changed, err = append(changed, name), os.WriteFile(path, []byte(redirected), 0o666)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	// The runs still count as those of the commit, without edits.
-	_, err = git.Feed(ctx, r.Checkout, found, "update-index", "--assume-unchanged", "-z", "--stdin")
-	return changed, err
+	return regexp.MustCompile(regexp.QuoteMeta(w.Root) + `[^` + notInPath + `]*|[^` + notInPath + `]+`)
 }
 
 // Command gives the command to run in the checkout's copy of our working directory.

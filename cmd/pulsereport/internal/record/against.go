@@ -13,7 +13,6 @@ import (
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/console"
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/report"
 	"github.com/pulsereport/pulsereport/cmd/pulsereport/internal/scratch"
-	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/runner"
 	"github.com/urfave/cli/v2"
 )
@@ -94,14 +93,13 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 			filepath.Base(base.Dir), here.Subdirectory)
 	}
 	redirection := bisect.Redirection{WorkingTree: here, Checkout: root}
-	if err := s.redirectFiles(ctx, redirection); err != nil {
+	if err := redirection.CheckScripts(ctx, commit, script, base.Command); err != nil {
 		return err
 	}
-	for i, script := range []string{redirection.Script(script), script} {
+	for _, job := range s.plan.Jobs {
 		if script == "" {
 			break
 		}
-		job := s.plan.Jobs[i]
 		label := filepath.Base(job.Dir)
 		s.display.Say("Building %s", label)
 		job.Dir = filepath.Join(filepath.Dir(job.Dir), buildsDir, label)
@@ -110,9 +108,6 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 		} else if failure != "" {
 			return fmt.Errorf("%s %s", label, failure)
 		}
-	}
-	if err := s.redirectFiles(ctx, redirection); err != nil {
-		return err
 	}
 	base.Command = redirection.Command(base.Command)
 	if base.Env, err = redirection.Environment(ctx, base.Command[0], base.WorkDir); err != nil {
@@ -129,15 +124,6 @@ func (s *sequence) buildAndRecord(ctx context.Context, repository *bisect.Reposi
 	}
 	if err = s.record(ctx); ctx.Err() == nil && err != nil && strings.HasPrefix(err.Error(), base.Dir) {
 		return fmt.Errorf("%w\n%s", err, uncommittedHint)
-	}
-	return err
-}
-
-func (s *sequence) redirectFiles(ctx context.Context, redirection bisect.Redirection) error {
-	changed, err := redirection.Files(ctx)
-	if len(changed) > 0 {
-		s.display.Say("In the commit's copy of %s, paths into the working tree now lead to the commit's own files.",
-			model.SomeOf(changed))
 	}
 	return err
 }
