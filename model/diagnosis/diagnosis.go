@@ -92,17 +92,24 @@ func stepTime(f model.Figures) float64 {
 func matters(ns, step float64) bool { return ns > 0 && ns >= smallestShare*step }
 
 // stored takes the latest of the summaries that a revision was read from, unless it has traces as well. A summary
-// whose step is far from that of all the runs together would explain another step than the one that is reported.
+// whose step is far from that of all the runs explains another step than the reported one. It is taken only where
+// nothing better is left, since traces cannot be diagnosed again from their figures.
 func stored(revision *profile.Revision) (d *Diagnosis) {
 	const far = 0.1
+	fits := false
 	for _, run := range revision.Runs {
 		if run.Timeline != nil {
 			return nil
 		}
-		unlike := math.Abs(stepTime(run.Steady)/stepTime(revision.Steady)-1) > far
-		if digest := run.Data.Digest; digest != nil && digest.Diagnosis != nil && !unlike {
-			d = &Diagnosis{Revision: revision, Diagnosis: *digest.Diagnosis}
-			d.Causes = slices.Clone(d.Causes)
+		digest, step := run.Data.Digest, stepTime(run.Steady)
+		unlike := math.Abs(step/stepTime(revision.Steady)-1) > far
+		if digest == nil || digest.Diagnosis == nil || unlike && (fits || !revision.Traced) {
+			continue
+		}
+		d, fits = &Diagnosis{Revision: revision, Diagnosis: *digest.Diagnosis}, !unlike
+		if d.Causes = slices.Clone(d.Causes); unlike {
+			d.Caveat = strings.TrimSpace(d.Caveat + " The summaries of this revision disagree. The shares and gains " +
+				"are those of the latest, whose step takes " + model.Nanoseconds.Format(step) + ".")
 		}
 	}
 	// Only the places of traces are stored, since the others follow from the figures.

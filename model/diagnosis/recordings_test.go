@@ -165,6 +165,16 @@ func TestAStoredDiagnosisDoesNotExplainOtherRuns(t *testing.T) {
 	}
 }
 
+func TestSummariesOfUnlikeTracesKeepTheLatestCauses(t *testing.T) {
+	var args []string
+	for _, name := range []string{"base", "loader"} {
+		trace := parsetest.Fixture("training/stacks/" + name + ".json.gz")
+		args = append(args, "-in", "x="+apptest.MustBuild(t, "-format", "json", "-in", trace).Path("summary.json"))
+	}
+	o := apptest.MustBuild(t, append(args, "-format", "json,md")...)
+	apptest.WantText(t, o.File("summary.md"), "augment", "summaries of this revision disagree")
+}
+
 func TestSlowStepsHaveOneCount(t *testing.T) {
 	var log strings.Builder
 	for step := range 101 {
