@@ -101,9 +101,13 @@ func stored(revision *profile.Revision) (d *Diagnosis) {
 		if run.Timeline != nil {
 			return nil
 		}
-		digest, step := run.Data.Digest, stepTime(run.Steady)
+		digest := run.Data.Digest
+		if digest == nil || digest.Diagnosis == nil {
+			continue
+		}
+		step := stepTime(run.Steady)
 		unlike := math.Abs(step/stepTime(revision.Steady)-1) > far
-		if digest == nil || digest.Diagnosis == nil || unlike && (fits || !revision.Traced) {
+		if unlike && (fits || !revision.Traced) {
 			continue
 		}
 		d, fits = &Diagnosis{Revision: revision, Diagnosis: *digest.Diagnosis}, !unlike

@@ -158,7 +158,7 @@ func contextsOf(frames []timeline.Frame) []Context {
 		if name, is := strings.CutPrefix(frame.Name, timeline.OptimizerStep); is {
 			own.Optimizer = strings.TrimSuffix(name, ".step")
 		}
-		own.Backward = own.Backward || strings.HasPrefix(frame.Name, "autograd::engine::")
+		own.Backward = own.Backward || strings.HasPrefix(frame.Name, timeline.BackwardOperator)
 		own.AttentionFallback = own.AttentionFallback || frame.Name == "aten::_scaled_dot_product_attention_math"
 	}
 	return contexts

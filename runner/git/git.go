@@ -39,6 +39,11 @@ func Ask(ctx context.Context, dir string, args ...string) string {
 	return output
 }
 
+// Names splits a list of files that git has printed with -z.
+func Names(listing string) []string {
+	return strings.FieldsFunc(listing, func(r rune) bool { return r == 0 })
+}
+
 // A History tells the order of the commits of the repository in Dir, or in the working directory.
 type History struct{ Dir string }
 

@@ -108,8 +108,14 @@ func DescribeInPlace(values []float64) model.Distribution {
 		sum += v
 	}
 	d.Sum, d.Mean = sum, sum/float64(len(values))
-	if d.Min == d.Max && d.Min > 0 {
-		d.GeoMean, d.CV, d.Q1, d.Median, d.Q3, d.P95 = d.Min, 0, d.Min, d.Min, d.Min, d.Min
+	if d.Min == d.Max {
+		d.Q1, d.Median, d.Q3, d.P95 = d.Min, d.Min, d.Min, d.Min
+		if d.Min > 0 {
+			d.GeoMean = d.Min
+		}
+		if d.Min != 0 {
+			d.CV = 0
+		}
 		return d
 	}
 	d.GeoMean = GeoMean(values)
@@ -124,9 +130,6 @@ func DescribeInPlace(values []float64) model.Distribution {
 	among := func(from, to int, p float64) (quantile float64, at int) {
 		whole, fraction := math.Modf(p * float64(len(values)-1))
 		at = int(whole)
-		if d.Min == d.Max {
-			return d.Min, at
-		}
 		quantile = selectInPlace(values[from:to], at-from)
 		if fraction > 0 {
 			next, _ := extremes(values[at+1:])

@@ -157,44 +157,55 @@ func ownLabel(task *compare.TaskChange) string {
 // SmallestListed is the share of the kernel time from which a change is listed among the largest.
 const SmallestListed = 0.005
 
+// LargestChangesTitle is that of [LargestChanges] and of [NarrowChanges].
+const LargestChangesTitle = "Largest changes in kernel time per step"
+
 // LargestChanges ranks the few tasks and regroupings that changed most.
 func LargestChanges(c *compare.Comparison, fold Fold) *Table {
-	return largestChanges(c, fold, Name("Launches × time"), compare.Split.String)
+	t, _ := largestChanges(c, fold)
+	return t
 }
 
 // NarrowChanges is the first rows of [LargestChanges] for half a page, with room for the names. It keeps launches that
 // changed, since fewer of them would look like a faster kernel.
 func NarrowChanges(c *compare.Comparison, fold Fold, rows int) *Table {
-	var changed []any
-	t := largestChanges(c, fold, Name("Launches"), func(s compare.Split) string {
-		if model.Count.Format(s.BaseLaunches) != model.Count.Format(s.NewLaunches) && s.Launches() != "" {
-			changed = append(changed, s.Launches())
-		}
-		return s.Launches()
-	})
-	return t.Limit(rows).Without(col.Base, col.New).WithoutColumns(func(c Column, cells []any) bool {
-		return c.Key == col.Split && !slices.ContainsFunc(cells, func(cell any) bool { return slices.Contains(changed, cell) })
-	})
+	t, splits := largestChanges(c, fold)
+	launches, changed := t.Column(col.Split), false
+	t.Columns[launches].Title = "Launches"
+	for i, row := range t.Limit(rows).Rows {
+		s := splits[i]
+		row[launches] = s.Launches()
+		changed = changed || row[launches] != "" && model.Count.Format(s.BaseLaunches) != model.Count.Format(s.NewLaunches)
+	}
+	if !changed {
+		t.Without(col.Split)
+	}
+	return t.Without(col.Base, col.New)
 }
 
-func largestChanges(c *compare.Comparison, fold Fold, launches Column, split func(compare.Split) string) *Table {
-	t := &Table{Columns: slices.Concat([]Column{TaskName(c.Words())}, changeColumns(model.Nanoseconds),
-		[]Column{badge("Verdict").As(col.Verdict), launches.As(col.Split)})}
+// largestChanges also gives the figures behind each row's launches.
+func largestChanges(c *compare.Comparison, fold Fold) (t *Table, splits []compare.Split) {
+	t = &Table{Columns: slices.Concat([]Column{TaskName(c.Words())}, changeColumns(model.Nanoseconds),
+		[]Column{badge("Verdict").As(col.Verdict), Name("Launches × time").As(col.Split)})}
+	add := func(split compare.Split, cells ...any) {
+		t.Add(append(cells, split.String())...)
+		splits = append(splits, split)
+	}
 	for _, row := range compare.Rows(fold.Changes(c)) {
 		switch r, task := row.Regrouping, row.Task; {
 		case !(math.Abs(row.Delta()) > 0) || math.Abs(row.Delta()) < SmallestListed*c.Base.Steady(measures.Kernel):
 		case r != nil:
-			t.Add(row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1), timeEffect(row.Delta()),
-				r.Kind(), split(r.Split()))
+			add(r.Split(), row.Title(), r.BaseNS, r.NewNS, row.Delta(), Known(Fraction(r.NewNS, r.BaseNS)-1),
+				timeEffect(row.Delta()), r.Kind())
 		case task.Status == compare.Matched:
-			t.Add(slices.Concat([]any{task.Label()}, changeCells(&task.Change),
-				[]any{verdictAmong(task, fold.Changes(c)), split(task.Split())})...)
+			add(task.Split(), slices.Concat([]any{task.Label()}, changeCells(&task.Change),
+				[]any{verdictAmong(task, fold.Changes(c))})...)
 		default:
-			t.Add(task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, task.Effect(), string(task.Status),
-				split(task.Split()))
+			add(task.Split(), task.Label(), Known(task.Base), Known(task.New), row.Delta(), nil, task.Effect(),
+				string(task.Status))
 		}
 	}
-	return withoutUntested(t.Limit(largestRows)).titled("Largest changes in kernel time per step")
+	return withoutUntested(t.Limit(largestRows)).titled(LargestChangesTitle), splits
 }
 
 // verdictAmong has no verdict on a kernel that only traded launches with another one of the same operator.

@@ -52,9 +52,7 @@ func ProgramOf(ctx context.Context, workDir, tree string, command []string) *Pro
 	if tree == "" || p.private {
 		return p
 	}
-	names := func(args ...string) []string {
-		return strings.FieldsFunc(git.Ask(ctx, tree, args...), func(r rune) bool { return r == 0 })
-	}
+	names := func(args ...string) []string { return git.Names(git.Ask(ctx, tree, args...)) }
 	untracked := slices.DeleteFunc(names("ls-files", "-z", "--others", "--exclude-standard"), func(name string) bool {
 		return !code.MatchString(name) || inRun.MatchString(name)
 	})

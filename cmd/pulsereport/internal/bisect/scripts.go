@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/pulsereport/pulsereport/model"
 	"github.com/pulsereport/pulsereport/runner/git"
 )
 
@@ -25,7 +25,7 @@ func (r Redirection) CheckScripts(ctx context.Context, commit, build string, com
 	if err != nil {
 		return err
 	}
-	changed := strings.FieldsFunc(listing, func(c rune) bool { return c == 0 })
+	changed := git.Names(listing)
 	type script struct{ name, text string }
 	scripts := []script{{"-build", build}, {"the command", strings.Join(r.Command(command), " ")}}
 	words, seen := r.wordsOfScript(), map[string]bool{}
@@ -58,14 +58,13 @@ func (r Redirection) CheckScripts(ctx context.Context, commit, build string, com
 // changeAt gives a changed file or submodule that a path is, holds, or lies in.
 func (w WorkingTree) changeAt(path string, changed []string) string {
 	inner, inside := w.within(path)
-	inner = filepath.ToSlash(inner)
-	at := slices.IndexFunc(changed, func(name string) bool {
-		return inner == "." || strings.HasPrefix(name+"/", inner+"/") || strings.HasPrefix(inner, name+"/")
-	})
-	if !inside || at < 0 {
+	if !inside {
 		return ""
 	}
-	return changed[at]
+	inner = filepath.ToSlash(inner)
+	return model.First(changed, func(name string) bool {
+		return inner == "." || strings.HasPrefix(name+"/", inner+"/") || strings.HasPrefix(inner, name+"/")
+	})
 }
 
 // textOfScript is empty for anything but a small text file.

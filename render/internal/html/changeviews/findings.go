@@ -35,7 +35,7 @@ func ChangeCard(r *view.Report) *page.Card {
 
 // LargestCard has the tasks that changed most in any pair.
 func LargestCard(r *view.Report) *page.Card {
-	card := &page.Card{ID: "largest", Title: view.LargestChanges(r.Latest(), view.Folded).Title, Link: "task-changes", LinkText: "All"}
+	card := &page.Card{ID: "largest", Title: view.LargestChangesTitle, Link: "task-changes", LinkText: "All"}
 	return newPairViews(r).card(card, true, func(c *compare.Comparison, fold view.Fold, rows int) page.Content {
 		table := view.NarrowChanges(c, fold, rows)
 		if len(table.Rows) == 0 && len(c.Tasks) > 0 {
